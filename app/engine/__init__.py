@@ -1,0 +1,1 @@
+"""The flat program, its compiler and the kernel that runs it."""

@@ -1,0 +1,98 @@
+"""A formula as MathML, showing how it was read.
+
+Names carry `data-name`, so that the page can put a step's numbers in their place. The grammar
+admits only letters, digits and underscores in a name, so no user text can become markup.
+"""
+
+import re
+from collections.abc import Mapping
+from html import escape
+
+from .formula import Formula
+from .functions import GREEK
+from .syntax import COMPARISONS, Expr
+
+_SIGNS = {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
+_FENCES = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceil": "⌈⌉"}
+_LETTERS = {**GREEK, "eps": "ε"}
+_RESULT = {"surface": "f", "schedule": "rate"}
+COMPARISON, SUM, PRODUCT, POWER, ATOM = range(5)
+
+
+def _row(*parts: str) -> str:
+    return f"<mrow>{''.join(parts)}</mrow>"
+
+
+def _fenced(inner: str, pair: str = "()") -> str:
+    stretchy = "true" if "<mfrac>" in inner or "<mtable" in inner else "false"
+    left, right = (f'<mo stretchy="{stretchy}" lspace="0" rspace="0">{side}</mo>' for side in pair)
+    return _row(left, inner, right)
+
+
+def _identifier(name: str) -> str:
+    if name.endswith("_hat") and len(name) > len("_hat"):
+        return f'<mover accent="true">{_identifier(name[:-4])}<mo>ˆ</mo></mover>'
+    parts = re.fullmatch(r"([A-Za-z]+)(?:([0-9]+)|_(\w+))", name)
+    if parts and (len(parts[1]) == 1 or parts[1] in _LETTERS):
+        index = f"<mn>{parts[2]}</mn>" if parts[2] else f"<mi>{parts[3]}</mi>"
+        return f"<msub>{_identifier(parts[1])}{index}</msub>"
+    return f"<mi>{escape(_LETTERS.get(name, name))}</mi>"
+
+
+def _binding(expr: Expr) -> int:
+    if expr.kind in COMPARISONS:
+        return COMPARISON
+    if expr.kind in ("+", "-", "negative") or (expr.kind, expr.text) == ("call", "if"):
+        return SUM
+    return {"*": PRODUCT, "/": PRODUCT, "^": POWER}.get(expr.kind, ATOM)
+
+
+def _operand(expr: Expr, at_least: int) -> str:
+    return _print(expr) if _binding(expr) >= at_least else _fenced(_print(expr))
+
+
+def _call(expr: Expr) -> str:
+    args = [_print(argument) for argument in expr.args]
+    if expr.text == "sqrt":
+        return f"<msqrt>{args[0]}</msqrt>"
+    if expr.text in _FENCES:
+        return _fenced(args[0], _FENCES[expr.text])
+    if expr.text == "if":
+        cases = ((args[1], f"<mtext>if&#160;</mtext>{args[0]}"), (args[2], "<mtext>else</mtext>"))
+        rows = "".join(f"<mtr><mtd>{value}</mtd><mtd>{when}</mtd></mtr>" for value, when in cases)
+        return _row("<mo>{</mo>", f"<mtable>{rows}</mtable>")
+    return _row(f"<mi>{expr.text}</mi>", _fenced("<mo>,</mo>".join(args)))
+
+
+def _print(expr: Expr) -> str:
+    if expr.kind == "number":
+        return f"<mn>{expr.text}</mn>"
+    if expr.kind == "name":
+        return f'<mrow data-name="{escape(expr.text)}">{_identifier(expr.text)}</mrow>'
+    if expr.kind == "call":
+        return _call(expr)
+    if expr.kind == "negative":
+        return _row("<mo>−</mo>", _operand(expr.args[0], PRODUCT))
+    left, right = expr.args
+    if expr.kind == "/":
+        return f"<mfrac>{_print(left)}{_print(right)}</mfrac>"
+    if expr.kind == "^":
+        return f"<msup>{_operand(left, ATOM)}{_print(right)}</msup>"
+    if expr.kind == "*":
+        times = '<mo lspace="0.12em" rspace="0.12em">⋅</mo>'
+        leading = _print(left) if left.kind == "negative" else _operand(left, PRODUCT)
+        return _row(leading, times, _operand(right, PRODUCT))
+    sign = f"<mo>{escape(_SIGNS.get(expr.kind, expr.kind))}</mo>"
+    return _row(_operand(left, SUM), sign, _operand(right, PRODUCT if expr.kind in "+-" else SUM))
+
+
+def to_mathml(formula: Formula, switches: Mapping[str, bool] | None = None) -> list[str]:
+    """One `<math>` element for each line."""
+    elements = []
+    for line in formula.lines:
+        target = line.target or _RESULT.get(formula.dialect.kind)
+        sign = "←" if line.target in (*formula.state, "w") else "="
+        head = f"{_row(_identifier(target))}<mo>{sign}</mo>" if target else ""
+        value = _row(_print(line.value.with_switches(switches or {})))
+        elements.append(f'<math displaystyle="true">{head}{value}</math>')
+    return elements

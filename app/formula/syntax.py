@@ -1,0 +1,203 @@
+"""Tokens to a syntax tree. What could be read in two ways is refused."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, Transformer, UnexpectedToken, v_args
+from lark.lexer import Lexer
+
+from .errors import FormulaError, Span
+from .functions import FUNCTIONS
+from .tokens import Dialect, span_of, tokenize
+
+MAX_DEPTH = 150
+
+_GRAMMAR = """
+    start: line (BREAK line)*
+    line: NAME ASSIGN test -> assignment
+        | test             -> result
+    ?test: sum | sum COMPARE sum -> binary
+    ?sum: product | sum SIGN product -> binary
+    ?product: signed | product TIMES signed -> binary
+    ?signed: adjacent | SIGN signed -> sign
+    ?adjacent: power | adjacent power -> beside
+    ?power: raised | raised POW exponent -> binary
+    ?exponent: power | SIGN exponent -> sign
+    ?raised: atom | atom SUPER -> superscript
+    ?atom: NUMBER -> number
+         | NAME -> name
+         | FUNCTION OPEN test (COMMA test)* CLOSE -> call
+         | OPEN test CLOSE -> group
+    %declare NUMBER NAME FUNCTION SUPER POW COMPARE ASSIGN SIGN TIMES OPEN CLOSE COMMA BREAK
+"""
+_OPERATORS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!="}
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
+
+class Expr(NamedTuple):
+    """`kind` is `number`, `name`, `call`, `negative` or an operator."""
+
+    kind: str
+    text: str = ""
+    args: tuple[Expr, ...] = ()
+    span: Span = (0, 0)
+    depth: int = 0
+    bracketed: bool = False
+
+    def names(self) -> Iterator[Expr]:
+        if self.kind == "name":
+            yield self
+        for argument in self.args:
+            yield from argument.names()
+
+    def has_power(self) -> bool:
+        squared = self.kind == "*" and self.args[0].text == self.args[1].text == "g"
+        return squared or self.kind == "^" or any(argument.has_power() for argument in self.args)
+
+    def with_switches(self, switches: Mapping[str, bool]) -> Expr:
+        """The expression with each `if(switch, a, b)` replaced by the side in use."""
+        args = tuple(argument.with_switches(switches) for argument in self.args)
+        if (self.kind, self.text) == ("call", "if") and args[0].kind == "name":
+            if args[0].text in switches:
+                return args[1] if switches[args[0].text] else args[2]
+        return self._replace(args=args)
+
+
+class Line(NamedTuple):
+    """`target` is empty where the line is a bare expression."""
+
+    target: str
+    value: Expr
+    span: Span
+
+
+def _branch(kind: str, args: tuple[Expr, ...], span: Span, text: str = "") -> Expr:
+    depth = 1 + max(argument.depth for argument in args)
+    if depth > MAX_DEPTH:
+        raise FormulaError(
+            f"More than {MAX_DEPTH} operations are chained here. Split the line into named parts.",
+            span,
+        )
+    return Expr(kind, text, args, span, depth)
+
+
+def _last_factor(expr: Expr) -> Expr:
+    return expr.args[1] if expr.text == "beside" and expr.args and not expr.bracketed else expr
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Any]):
+    def start(self, *parts: Any) -> tuple[Line, ...]:
+        return parts[::2]
+
+    def assignment(self, name: Token, sign: Token, value: Expr) -> Line:
+        if sign[0] in "+-*/":
+            value = _branch(sign[0], (self.name(name), value), value.span)
+        return Line(name.value, value, span_of(name))
+
+    def result(self, value: Expr) -> Line:
+        return Line("", value, value.span)
+
+    def number(self, token: Token) -> Expr:
+        if math.isinf(float(token)):
+            raise FormulaError("This number is too large: the limit is 1e308.", span_of(token))
+        return Expr("number", token.value, span=span_of(token))
+
+    def name(self, token: Token) -> Expr:
+        return Expr("name", token.value, span=span_of(token))
+
+    def group(self, opening: Token, inner: Expr, closing: Token) -> Expr:
+        return inner._replace(bracketed=True, span=(span_of(opening)[0], span_of(closing)[1]))
+
+    def sign(self, sign: Token, value: Expr) -> Expr:
+        span = (span_of(sign)[0], value.span[1])
+        return _branch("negative", (value,), span) if sign == "-" else value
+
+    def superscript(self, base: Expr, raised: Token) -> Expr:
+        digits = unicodedata.normalize("NFKC", raised.value.lstrip("⁺⁻"))
+        power = self.number(Token.new_borrow_pos("NUMBER", digits, raised))
+        if raised[0] == "⁻":
+            power = _branch("negative", (power,), power.span)
+        return _branch("^", (base, power), (base.span[0], power.span[1]), "raised")
+
+    def binary(self, left: Expr, sign: Token, right: Expr) -> Expr:
+        divisor = right
+        while divisor.kind == "negative" and not divisor.bracketed:
+            divisor = divisor.args[0]
+        if sign == "/" and _last_factor(divisor) is not divisor:
+            raise FormulaError(
+                "It is unclear how much is divided by: 1/2x could be (1/2)*x or 1/(2*x). "
+                "Add brackets or a *.",
+                (span_of(sign)[0], right.span[1]),
+            )
+        kind = _OPERATORS.get(sign.value, sign.value)
+        return _branch(kind, (left, right), (left.span[0], right.span[1]))
+
+    def beside(self, left: Expr, right: Expr) -> Expr:
+        first = right.args[0] if right.kind == "^" and not right.bracketed else right
+        if first.kind == "number" and not first.bracketed:
+            raise FormulaError("An operator is missing before this number.", first.span)
+        last = _last_factor(left)
+        if last.kind == "^" and not last.bracketed and last.text != "raised":
+            base, power = last.args
+            polynomial = power.kind == "number" and base.kind != "number" and base.text != "e"
+            if not polynomial and not power.bracketed:
+                raise FormulaError(
+                    "It is unclear where the power ends: e^2x could be e^(2*x) or (e^2)*x. "
+                    "Add brackets or a *.",
+                    (power.span[0], right.span[1]),
+                )
+        return _branch("*", (left, right), (left.span[0], right.span[1]), "beside")
+
+    def call(self, name: Token, *parts: Any) -> Expr:
+        args, function = parts[1::2], FUNCTIONS[name.value]
+        span = (span_of(name)[0], span_of(parts[-1])[1])
+        if len(args) < function.arity or (len(args) > function.arity and not function.takes_more):
+            wanted = f"{function.arity}{' or more' if function.takes_more else ''}"
+            hint = " Decimals take a point, as in 0.5." if len(args) > function.arity else ""
+            raise FormulaError(
+                f"{name} takes {wanted} argument{'s' * (function.arity > 1)}, "
+                f"not {len(args)}.{hint}",
+                span,
+            )
+        return _branch("call", args, span, name.value)
+
+
+class _Tokenized(Lexer):
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, tokens: list[Token]) -> Iterator[Token]:  # type: ignore[override]
+        return iter(tokens)
+
+
+_PARSER = Lark(_GRAMMAR, parser="lalr", lexer=_Tokenized, transformer=_Builder())
+
+
+def _explain(token: Token, text: str) -> str:
+    start = span_of(token)[0]
+    if token.type == "$END":
+        return "The formula ends too soon: a value is missing after this."
+    if token.type == "COMMA" and re.fullmatch(r"\d,\d", text[start - 1 : start + 2]):
+        return "A comma between digits is ambiguous. Write 0.5 for a half and 1000 for a thousand."
+    if token.type == "ASSIGN":
+        return "Only a single name can stand before '='. To compare two values, write ==."
+    if token.type == "COMPARE":
+        return "Compare two values at a time. To join conditions, multiply: (0 < x)*(x < 1)."
+    return f"'{token}' is not expected here: a value or an operator is missing."
+
+
+def parse(text: str, dialect: Dialect, parameters: frozenset[str]) -> tuple[Line, ...]:
+    tokens = tokenize(text, dialect, parameters)
+    if not tokens:
+        raise FormulaError("The formula is empty.", (0, len(text)))
+    try:
+        lines: Any = _PARSER.parse(tokens)  # type: ignore[arg-type]
+    except UnexpectedToken as error:
+        raise FormulaError(_explain(error.token, text), span_of(error.token)) from None
+    return tuple(lines)
