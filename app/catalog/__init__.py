@@ -1,0 +1,1 @@
+"""Definitions only: surfaces, data sets, optimizers and schedules, each written once."""

@@ -1,0 +1,1 @@
+"""A scenario in, a result out: races, maps, tuning and the labs."""

@@ -1,0 +1,77 @@
+"""The inside of each step. Index k belongs to the step from point k to point k + 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.instructions import Floats
+from .arrays import Series
+from .plan import Plan, Runner
+
+_VELOCITIES = ("m", "v", "velocity")
+
+
+@dataclass
+class Pair:
+    x: Series
+    y: Series
+
+
+@dataclass
+class Line:
+    name: str
+    x: Series
+    y: Series
+
+
+@dataclass
+class Curvature:
+    """The Hessian's eigenvalues at each point, and the direction of `high` in radians."""
+
+    low: Series
+    high: Series
+    angle: Series
+
+
+@dataclass
+class Details:
+    gradient: Pair
+    """As the rule saw it: after batching, noise and clipping."""
+    gradient_norm: Series
+    rate: Series
+    update: Pair
+    effective_rate: Pair
+    """The size of the update over that of the velocity, or of the gradient if there is none."""
+    state: dict[str, Pair]
+    velocity: str | None
+    """Which of `state` averages the gradient."""
+    lines: list[Line]
+    """The value that each line of the rule assigns."""
+    curvature: Curvature
+
+
+def traced_values(runner: Runner) -> int:
+    """How many numbers each step adds to a run with details."""
+    formula = runner.rule.shape.formula
+    return 14 + 2 * (len(formula.lines) + len(formula.state))
+
+
+@np.errstate(all="ignore")
+def details_of(plan: Plan, runner: Runner, trace: Floats) -> Details:
+    formula = runner.rule.shape.formula
+    x, y = trace[1], trace[2]
+    rate, gx, gy, *values = trace[3:, 1:]
+    lines = [Line(line.target, *values[2 * at : 2 * at + 2]) for at, line in enumerate(formula.lines)]
+    state = {line.name: Pair(line.x, line.y) for line in lines if line.name in formula.state}
+    # Some rules call their average of squares `v`.
+    squares = {line.target for line in formula.lines if line.value.has_power()}
+    velocity = next((name for name in _VELOCITIES if name in state and name not in squares), None)
+    direction = state[velocity] if velocity else Pair(gx, gy)
+    update = Pair(np.diff(x), np.diff(y))
+    # A step too small to change the position says nothing about the rate.
+    effective = [
+        np.where(step == 0, np.nan, np.abs(step / along)) for step, along in ((update.x, direction.x), (update.y, direction.y))
+    ]
+    shape = plan.terrain.probe(x, y)
+    curvature = Curvature(shape["low"], shape["high"], np.arctan2(shape["twist"], shape["stretch"]) / 2)
+    return Details(Pair(gx, gy), np.hypot(gx, gy), rate, update, Pair(*effective), state, velocity, lines, curvature)

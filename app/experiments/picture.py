@@ -1,0 +1,95 @@
+"""A surface sampled on a grid, with its flat points and, if it has them, its rows."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from pydantic import ConfigDict, Field
+
+from ..catalog.surfaces import Domain
+from ..engine.instructions import Floats
+from .arrays import Grid, Numbers
+from . import landmarks, limits
+from .inputs import Input, NotSwitch
+from .job import SLICE_WORK, VALUE_WORK, Job
+from .scenario import SurfaceSpec
+from .terrain import Terrain, terrain_of
+
+
+class SurfaceRequest(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"surface": "himmelblau", "resolution": 20}]})
+
+    surface: SurfaceSpec = Field(default_factory=lambda: SurfaceSpec(name="bowl"))
+    resolution: Annotated[int, Field(ge=2, le=limits.RESOLUTION), NotSwitch] = 100
+    """Points along each axis, both ends included."""
+
+
+@dataclass
+class CriticalPoint:
+    x: float
+    y: float
+    loss: float
+    kind: landmarks.Kind
+
+
+@dataclass
+class Relief:
+    """Heights are drawn as `log(1 + (z - base)/scale)`, which shows both the valley and the walls."""
+
+    base: float
+    scale: float
+    top: float
+    """The greatest such height."""
+
+
+@dataclass
+class Picture:
+    x: Numbers
+    y: Numbers
+    z: Grid
+    """`z[j][i]` is the loss at `x[i]`, `y[j]`; NaN where it is undefined."""
+    critical_points: list[CriticalPoint]
+    relief: Relief
+    data: dict[str, Numbers] | None
+
+    def levels(self) -> Floats:
+        """The heights as they are drawn, from 0 to 1."""
+        with np.errstate(all="ignore"):
+            heights = np.log1p((self.z - self.relief.base) / self.relief.scale)
+        return np.clip(heights / self.relief.top, 0, 1)
+
+
+def critical_points(found: Floats) -> list[CriticalPoint]:
+    return [CriticalPoint(x, y, loss, landmarks.KINDS[int(kind)]) for x, y, loss, kind in found.tolist()]
+
+
+def _relief(z: Floats) -> Relief:
+    heights = np.sort(z[np.abs(z) < 1e300])
+    if not len(heights) or heights[0] == heights[-1]:
+        return Relief(float(heights[0]) if len(heights) else 0.0, 1.0, 1.0)
+    base = heights[0]
+    low, middle, top = (heights[int(share * (len(heights) - 1))] - base for share in (0.04, 0.5, 1))
+    # Where most of the surface is high ground, even levels show it best.
+    scale = top if middle > top / 2.5 else max(low / 3, top * 1e-7, 1e-300)
+    return Relief(float(base), float(scale), float(np.log1p(top / scale)))
+
+
+def sample(terrain: Terrain, domain: Domain, resolution: int, job: Job) -> Picture:
+    x, y = (np.linspace(low, high, resolution) for low, high in domain)
+    work = terrain.calculus.heights.work(resolution**2, 0, terrain.rows)
+    job.charge(work, "Use a lower resolution or fewer rows.", terrain.survey_work() + VALUE_WORK * resolution**2)
+    bands = np.array_split(y, min(resolution, 1 + work // SLICE_WORK))
+    tasks = [(work // len(bands), partial(terrain.heights, np.tile(x, len(band)), np.repeat(band, resolution))) for band in bands]
+    z = np.concatenate(job.map(tasks)).reshape(resolution, resolution)
+    found = terrain.landmarks
+    if domain != terrain.domain and not terrain.rows:
+        # Zoomed far out, the search is too coarse to find again what is already known.
+        found = landmarks.merged(found, landmarks.find(terrain, domain), landmarks.span_of(domain))
+    data = dict(zip(terrain.calculus.columns, terrain.columns, strict=True)) if terrain.rows else None
+    return Picture(x, y, z, critical_points(found[landmarks.within(found, domain)]), _relief(z), data)
+
+
+def picture(request: SurfaceRequest, job: Job) -> Picture:
+    terrain = terrain_of(request.surface)
+    return sample(terrain, request.surface.domain or terrain.domain, request.resolution, job)

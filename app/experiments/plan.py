@@ -1,0 +1,159 @@
+"""A scenario checked against the catalogue, with every default filled in."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..catalog.optimizers import OPTIMIZERS, Optimizer
+from ..catalog.schedules import SCHEDULES
+from ..formula.formula import RULE, SCHEDULE, read
+from . import limits
+from .choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
+from .inputs import Location, ScenarioError
+from .scenario import OptimizerSpec, Scenario, ScheduleSpec
+from .terrain import TOLERANCE, Terrain, filled_surface, terrain_of
+
+_OPTIMIZERS = {alias: entry for entry in OPTIMIZERS.values() for alias in (entry.name, *entry.aliases)}
+_CONSTANT = built_in(read("lr", SCHEDULE), (), {}, "schedule", ())
+_NO_SCHEDULE = ScheduleSpec(name="constant")
+
+
+@dataclass
+class Runner:
+    """One optimizer of a scenario."""
+
+    spec: OptimizerSpec
+    entry: Optimizer | None
+    rule: Choice
+    schedule_spec: ScheduleSpec
+    schedule: Choice
+    lr: float
+    batch_size: int
+    """0 where every step sees all rows."""
+    steps_per_epoch: int
+    label: str
+
+    @property
+    def scheduled(self) -> bool:
+        return self.schedule_spec.name != "constant"
+
+    @property
+    def steps_per_unit(self) -> int:
+        return self.steps_per_epoch if self.schedule_spec.unit == "epoch" else 1
+
+    def filled(self) -> OptimizerSpec:
+        return self.spec.model_copy(
+            update={
+                "name": self.entry.name if self.entry else None,
+                "params": self.rule.settings,
+                "lr": self.lr,
+                "label": self.label,
+                "schedule": self.schedule_spec.model_copy(update={"params": dict(self.schedule.settings)}),
+            }
+        )
+
+
+@dataclass
+class Plan:
+    given: Scenario
+    terrain: Terrain
+    start: tuple[float, float]
+    target: float | None
+    runners: list[Runner]
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The scenario with every default filled in."""
+        return self.given.core().model_copy(
+            update={
+                "surface": filled_surface(self.given.surface, self.terrain),
+                "start": self.start,
+                "target": self.target,
+                "optimizers": [runner.filled() for runner in self.runners],
+            }
+        )
+
+    def is_random(self, runner: Runner) -> bool:
+        return bool(self.given.noise or runner.batch_size)
+
+    def undefined_start(self) -> ScenarioError:
+        x, y = self.start
+        return ScenarioError(("start",), f"The surface has no finite value at ({x:g}, {y:g}). Start elsewhere.")
+
+
+def _schedule(spec: ScheduleSpec | None, at: Location) -> tuple[ScheduleSpec, Choice]:
+    if spec is None:
+        return _NO_SCHEDULE, _CONSTANT
+    refuse_both(spec.name, spec.formula, "formula", at)
+    if spec.formula is not None:
+        return spec, typed_in(spec.formula, SCHEDULE, spec.params, "schedule", at)
+    entry = look_up("constant" if spec.name is None else spec.name, SCHEDULES, "schedule", at)
+    choice = built_in(read(entry.formula, SCHEDULE), entry.parameters, spec.params, "schedule", at)
+    if choice.settings.get("warmup", 0) >= choice.settings.get("length", 1):
+        raise ScenarioError((*at, "params", "length"), "length includes the warm-up, so it must be greater than warmup.")
+    return spec.model_copy(update={"name": entry.name}), choice
+
+
+def _runner(spec: OptimizerSpec, scenario: Scenario, terrain: Terrain, at: Location) -> Runner:
+    refuse_both(spec.name, spec.rule, "rule", at)
+    entry = None
+    if spec.rule is not None:
+        rule = typed_in(spec.rule, RULE, spec.params, "params", at)
+    elif spec.name is None:
+        raise ScenarioError(at, 'Give a name, as in {"name": "adam"}, or a rule.')
+    else:
+        entry = look_up(spec.name, _OPTIMIZERS, "optimizer", at)
+        rule = built_in(read(entry.rule, RULE), entry.parameters, spec.params, "params", at)
+    lr = spec.lr
+    if lr is None:
+        lr = tidy(entry.rate(*terrain.rates, rule.settings) if entry else min(terrain.rates))
+    batch = spec.batch_size or scenario.batch_size
+    if batch and not terrain.rows:
+        raise ScenarioError(
+            (*at, "batch_size") if spec.batch_size else ("batch_size",),
+            "Batches need a surface with data, such as linear_regression. Elsewhere, use noise.",
+        )
+    batch = batch if batch and batch < terrain.rows else 0
+    per_epoch = -(-terrain.rows // (batch or terrain.rows)) if terrain.rows else scenario.steps_per_epoch
+    label = spec.label or (entry.title if entry else "My rule")
+    schedule_spec, schedule = _schedule(spec.schedule, (*at, "schedule"))
+    return Runner(spec, entry, rule, schedule_spec, schedule, lr, batch, per_epoch, label)
+
+
+def _traits(runner: Runner) -> dict[str, str]:
+    schedule = SCHEDULES.get(runner.schedule_spec.name or "")
+    return {
+        "batch": f"batch {runner.batch_size}" if runner.batch_size else "all rows",
+        "schedule": schedule.title.lower() if schedule else "typed schedule",
+        **{
+            name: f"{name} {('off', 'on')[value] if isinstance(value, bool) else format(value, 'g')}"
+            for name, value in runner.rule.settings.items()
+        },
+        "rate": f"rate {runner.lr:g}",
+    }
+
+
+def _tell_apart(runners: list[Runner]) -> None:
+    """Add to each default label that is shared the first setting in which they all differ."""
+    for label, count in Counter(runner.label for runner in runners).items():
+        if count == 1:
+            continue
+        alike = [runner for runner in runners if runner.label == label]
+        traits = [_traits(runner) for runner in alike]
+        telling = next((key for key in traits[0] if len({t.get(key) for t in traits} - {None}) == count), None)
+        for number, (runner, own) in enumerate(zip(alike, traits, strict=True), 1):
+            if not runner.spec.label:
+                runner.label = (f"{label}, {own[telling]}" if telling else f"{label} {number}")[: limits.LABEL_LENGTH]
+
+
+def prepare(scenario: Scenario) -> Plan:
+    terrain = terrain_of(scenario.surface)
+    runners = [
+        _runner(spec, scenario, terrain, ("optimizers", index)) for index, spec in enumerate(scenario.optimizers)
+    ]
+    if len(runners) > 1:
+        _tell_apart(runners)
+    target = scenario.target
+    if target is None and terrain.lowest is not None:
+        target = tidy(terrain.lowest + TOLERANCE, 14)
+    return Plan(scenario, terrain, scenario.start or terrain.start, target, runners)

@@ -1,0 +1,174 @@
+"""One optimizer run over a line or a grid of settings."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ConfigDict, Field
+
+from ..catalog.parameters import RATE, Parameter
+from ..engine.instructions import Floats
+from ..formula.errors import suggest
+from . import limits
+from .inputs import AnyCase, Input, Location, NotSwitch, Number, ScenarioError
+from .job import Job
+from .picture import CriticalPoint, critical_points
+from .plan import Plan, prepare
+from .scenario import Name, OptimizerSpec, Scenario
+from .simulation import Simulation
+from .verdict import OUTCOMES
+
+FieldName = Literal["final_x", "final_y", "final_loss", "reached_at", "settled_at", "rested_at", "outcome", "basin"]
+_COORDINATE = (-limits.COORDINATE, limits.COORDINATE)
+_SETTINGS = {
+    "start.x": Parameter("start.x", 0, "", allowed=_COORDINATE),
+    "start.y": Parameter("start.y", 0, "", allowed=_COORDINATE),
+    "lr": RATE,
+    "seed": Parameter("seed", 0, "", allowed=(0, limits.SEED), kind="integer"),
+}
+_CURE = "Use fewer cells, steps or rows."
+
+
+class AxisSpec(Input):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    over: Name
+    """`start.x`, `start.y`, `lr`, `seed` or `params.<name>`."""
+    first: Annotated[Number, Field(alias="from")]
+    to: Number
+    count: Annotated[int, Field(ge=1, le=limits.AXIS_COUNT), NotSwitch] = 64
+    scale: Annotated[Literal["linear", "log"], AnyCase] = "linear"
+
+
+class SweepRequest(Scenario):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "optimizers": ["momentum"],
+                    "axes": [
+                        {"over": "lr", "from": 0.01, "to": 2, "count": 6, "scale": "log"},
+                        {"over": "params.beta", "from": 0, "to": 0.9, "count": 4},
+                    ],
+                    "fields": ["settled_at", "outcome"],
+                }
+            ]
+        }
+    )
+
+    optimizers: list[OptimizerSpec] = Field(default_factory=lambda: [OptimizerSpec(name="gd")], min_length=1, max_length=1)
+    axes: Annotated[list[AxisSpec], Field(min_length=1, max_length=2)]
+    fields: Annotated[list[Annotated[FieldName, AnyCase]], Field(min_length=1, max_length=16)] = [
+        "final_loss",
+        "settled_at",
+        "outcome",
+    ]
+
+
+@dataclass
+class Axis:
+    spec: AxisSpec
+    input: str
+    """The kernel's name for it."""
+    values: Floats
+
+    @property
+    def needs_own_plan(self) -> bool:
+        """Whether it changes what all the lanes of a block share."""
+        return self.input == "seed" or self.input.startswith("surface.")
+
+
+@dataclass
+class Sweep:
+    """`result["final_loss"]` is indexed `[j, i]`: the second axis, then the first."""
+
+    scenario: Scenario
+    axes: list[Axis]
+    arrays: dict[str, NDArray[Any]]
+    """NaN stands for none, and `outcome` indexes `verdict.OUTCOMES`."""
+    minima: list[CriticalPoint]
+    """What `basin` indexes."""
+
+    def __getitem__(self, field: str) -> NDArray[Any]:
+        array = self.arrays[field]
+        return np.array(OUTCOMES, dtype=object)[array] if field == "outcome" else array  # type: ignore[no-any-return]
+
+
+def _setting(over: str, plan: Plan, at: Location) -> tuple[str, Parameter]:
+    runner = plan.runners[0]
+    known = {name: (name, parameter) for name, parameter in _SETTINGS.items()}
+    # A name that several of them use means the optimizer's.
+    for choice in (plan.terrain.choice, runner.schedule, runner.rule):
+        for name, parameter in choice.parameters.items():
+            if not isinstance(choice.settings[name], bool):
+                known[f"params.{name}"] = f"{choice.shape.prefix}.{name}", parameter
+    if found := known.get(over) or known.get(over.lower()):
+        return found
+    raise ScenarioError((*at, "over"), f"'{over}' cannot be swept here. {suggest(over, known)}")
+
+
+def _axis(spec: AxisSpec, plan: Plan, at: Location) -> Axis:
+    name, parameter = _setting(spec.over, plan, at)
+    for field, end in (("from", spec.first), ("to", spec.to)):
+        if fault := parameter.fault(end):
+            raise ScenarioError((*at, field), fault)
+        if spec.scale == "log" and end <= 0:
+            raise ScenarioError((*at, field), "A log scale needs both ends above zero.")
+    values = (np.geomspace if spec.scale == "log" else np.linspace)(spec.first, spec.to, spec.count)
+    return Axis(spec, name, values.round() if parameter.kind == "integer" else values)
+
+
+def _variant(plan: Plan, settings: dict[str, float]) -> Plan:
+    """The plan on a surface with other parameters. The rate and the start stay as they were."""
+    if not settings:
+        return plan
+    surface = plan.given.surface.model_copy(update={"params": plan.terrain.choice.settings | settings})
+    return prepare(plan.scenario.model_copy(update={"surface": surface, "target": plan.given.target}))
+
+
+def sweep(request: SweepRequest, job: Job) -> Sweep:
+    plan = prepare(request)
+    axes = [_axis(spec, plan, ("axes", index)) for index, spec in enumerate(request.axes)]
+    if len({axis.input for axis in axes}) < len(axes):
+        raise ScenarioError(("axes", 1, "over"), "The two axes must sweep different settings.")
+    shape = tuple(len(axis.values) for axis in reversed(axes))
+    if math.prod(shape) > limits.CELLS:
+        raise ScenarioError(("axes",), f"That is {math.prod(shape):,} cells; the limit is {limits.CELLS:,}.")
+    fields = tuple(dict.fromkeys(request.fields))
+    # Each axis with the distance between its neighbouring cells.
+    strided = list(zip(axes, (1, len(axes[0].values)), strict=False))
+    outer = [(axis, stride) for axis, stride in strided if axis.needs_own_plan]
+    inner = [(axis, stride) for axis, stride in strided if not axis.needs_own_plan]
+    varying = frozenset(axis.input for axis, _ in inner)
+    lanes, plans = (math.prod(len(axis.values) for axis, _ in part) for part in (inner, outer))
+    model = Simulation(plan, plan.runners[0], fields, varying)
+    pieces = list(model.slices(lanes))
+    costs = [model.work(piece.stop - piece.start) for piece in pieces]
+    resurveys = any(axis.input != "seed" for axis, _ in outer)
+    job.charge(plans * (sum(costs) + resurveys * len(pieces) * (plan.terrain.survey_work() + 30_000_000)), _CURE)
+    arrays = {name: np.empty(math.prod(shape), np.int8 if name == "outcome" else np.float64) for name in fields}
+
+    def fill(picks: tuple[int, ...], piece: slice) -> None:
+        chosen = {axis.input: float(axis.values[pick]) for (axis, _), pick in zip(outer, picks, strict=True)}
+        seed = int(chosen.pop("seed", request.seed))
+        own = _variant(plan, {name.removeprefix("surface."): value for name, value in chosen.items()})
+        step = inner[0][1] if len(inner) == 1 else 1
+        cells = np.arange(piece.start, piece.stop) * step + sum(pick * stride for (_, stride), pick in zip(outer, picks, strict=True))
+        values = {axis.input: axis.values[cells // stride % len(axis.values)] for axis, stride in inner}
+        simulation = model if own is plan else Simulation(own, own.runners[0], fields, varying)
+        for name, found in simulation.fields(values, seed).items():
+            arrays[name][cells] = found
+
+    tasks: list[tuple[int, Callable[[], None]]] = [
+        (cost, partial(fill, picks, piece))
+        for picks in product(*(range(len(axis.values)) for axis, _ in outer))
+        for cost, piece in zip(costs, pieces, strict=True)
+    ]
+    job.map(tasks)
+    shaped = {name: array.reshape(shape) for name, array in arrays.items()}
+    return Sweep(plan.scenario, axes, shaped, critical_points(plan.terrain.minima))

@@ -1,0 +1,64 @@
+"""A verdict in plain words, with what to try."""
+
+from .plan import Plan, Runner
+from .terrain import TOLERANCE
+from .verdict import Reason
+
+
+def _place(x: float, y: float) -> str:
+    return f"({round(x, 3) + 0.0:.4g}, {round(y, 3) + 0.0:.4g})"
+
+
+def _minimum(plan: Plan, basin: int, x: float, y: float) -> str:
+    minima = plan.terrain.minima
+    if basin < 0:
+        return f"Reached a minimum at {_place(x, y)}."
+    x, y, loss, _ = minima[basin].tolist()
+    if loss > minima[0, 2] + TOLERANCE:
+        return (
+            f"Reached a local minimum at {_place(x, y)}; a deeper one lies at "
+            f"{_place(*minima[0, :2])}. Try another start, or more momentum."
+        )
+    return f"Reached {'the' if len(minima) == 1 else 'a lowest'} minimum at {_place(x, y)}."
+
+
+def _lower_rate(plan: Plan, runner: Runner) -> str:
+    if runner.entry and runner.entry.name == "gd":
+        x, y = plan.start
+        limit = plan.terrain.stable_rate(x, y)
+        if limit and limit <= runner.lr:
+            return f"Try a rate below {limit:.2g}, which is 2 over the curvature at the start."
+    return "Try a tenth of the rate, or clip the gradient."
+
+
+def message(plan: Plan, runner: Runner, reason: int, basin: int, x: float, y: float, last_step: int) -> str:
+    if reason == Reason.MINIMUM:
+        return _minimum(plan, basin, x, y)
+    match reason:
+        case Reason.SADDLE | Reason.PEAK:
+            kind = "saddle" if reason == Reason.SADDLE else "maximum"
+            return f"Sits on a {kind} at {_place(x, y)}, where the slope is zero. Try more steps, a little noise or a nudged start."
+        case Reason.PLATEAU:
+            return "Crawls on a plateau, where the slope is tiny. Try a larger rate or an adaptive optimizer."
+        case Reason.TINY_STEPS:
+            cure = "a slower decay" if runner.scheduled else "a larger rate"
+            return f"Has all but stopped on a slope: its steps are too small. Try {cure}."
+        case Reason.OSCILLATING:
+            where = f"around the minimum at {_place(*plan.terrain.minima[basin, :2])}" if basin >= 0 else f"near {_place(x, y)}"
+            if plan.is_random(runner):
+                return f"Wanders {where}, kept moving by noise. Try a decaying rate{' or a larger batch' * (runner.batch_size > 0)}."
+            return f"Oscillates {where}. Try a smaller rate or a decaying one."
+        case Reason.OVERFLOW:
+            return f"Diverged: its numbers overflowed at step {last_step + 1}. {_lower_rate(plan, runner)}"
+        case Reason.GROWING:
+            return f"Diverged: by step {last_step} the loss had grown past its start. {_lower_rate(plan, runner)}"
+        case Reason.RUNAWAY:
+            return f"Diverged downhill: by step {last_step} it was far away on a slope with no bottom. Try fewer steps."
+        case Reason.OFF_SURFACE:
+            return f"Step {last_step + 1} lands where the surface is undefined. Try a smaller rate or another start."
+        case Reason.BAD_UPDATE:
+            return (
+                f"Step {last_step + 1} is not a number. Look in the rule, the schedule or the "
+                "gradient for a division by zero or the root of a negative."
+            )
+    return f"Still moving after {last_step} steps. Try more steps or a larger rate."
