@@ -1,0 +1,1 @@
+"""A race as a table, a figure, an animation or code."""

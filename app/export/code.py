@@ -1,0 +1,154 @@
+"""A scenario as a stand-alone NumPy or PyTorch script that retraces its paths."""
+
+from collections.abc import Iterable, Mapping
+from textwrap import fill
+
+from ..catalog.optimizers import Torch
+from ..experiments.choices import Choice
+from ..experiments.plan import Plan, Runner
+from ..formula.python import Library, Printer, graph_lines, identifier
+from ..formula.syntax import Line
+
+_BATCHES = '''
+def batches(size):
+    """Row numbers for each step: reshuffled every epoch, the short last batch included."""
+    random = np.random.RandomState(SEED)
+    while True:
+        order = random.permutation(ROWS)
+        yield from (order[at : at + size] for at in range(0, ROWS, size))
+'''
+_REPORT = """
+for label, path in paths:
+    print(ascii(label), "ends at", path[-1], "after", len(path) - 1, "steps")
+"""
+
+
+def _function(signature: str, body: Iterable[str]) -> str:
+    return "\n".join([f"\ndef {signature}:", *(f"    {line}" for line in body), ""])
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+class _Script:
+    def __init__(self, plan: Plan, library: Library) -> None:
+        self.plan, self.library = plan, library
+        self.columns = plan.terrain.calculus.columns
+        # Array scalars divide by zero as the kernel does, where Python's floats would raise.
+        self.scalar = "np.float64" if library == "np" else "torch.tensor"
+        self.array = "np.array" if library == "np" else "torch.tensor"
+
+    def _settings(self, choice: Choice) -> list[str]:
+        used = choice.shape.formula.parameters
+        return [f"{identifier(name)} = {self.scalar}({float(value)!r})" for name, value in choice.settings.items() if name in used]
+
+    def _lines(self, choice: Choice, result: str = "") -> list[str]:
+        """The formula's lines. `result` names the last line's value."""
+        formula, switches = choice.shape.formula, dict(choice.shape.switches)
+        lines = [line._replace(value=line.value.with_switches(switches)) for line in formula.lines]
+        if result:
+            lines[-1] = lines[-1]._replace(target=result)
+        used = {use.text for line in lines for use in line.value.names()}
+        needed = [text for text in self._settings(choice) if text.partition(" ")[0] in map(identifier, used)]
+        return needed + self._print(lines, [*formula.dialect.given, *formula.state])
+
+    def _print(self, lines: Iterable[Line], defined: list[str]) -> list[str]:
+        return list(map(Printer(self.library, defined).line, lines))
+
+    def header(self) -> str:
+        scenario, terrain = self.plan.given, self.plan.terrain
+        lines = ["import numpy as np"]
+        if self.library == "torch":
+            lines += ["import torch", "", "torch.set_default_dtype(torch.float64)"]
+        else:
+            lines += ["", 'np.seterr(all="ignore")']
+        lines += [f"START = {[float(each) for each in self.plan.start]}", f"STEPS = {scenario.steps}", f"SEED = {scenario.seed}"]
+        if scenario.noise:
+            lines.append(f"NOISE = {self.array}({scenario.noise!r} * np.random.RandomState([SEED, 1]).standard_normal((STEPS, 2)))")
+        if self.columns:
+            lines += [f"ROWS = {terrain.rows}", f"DATA = {self.array}(["]
+            lines += [fill(f"{column.tolist()},", 96, initial_indent="    ", subsequent_indent="     ", break_on_hyphens=False) for column in terrain.columns]
+            lines.append("])")
+        return "\n".join([*lines, ""])
+
+    def surface(self) -> str:
+        terrain = self.plan.terrain
+        arguments, unpack = "w", ["x, y = w"]
+        if self.columns:
+            arguments = "w, rows=slice(None)"
+            unpack.append(f"{', '.join(self.columns)} = DATA[:, rows]")
+        mean = "{}.mean()" if self.columns else "{}"
+        # A surface that ignores w must still be a tensor that autograd can reach.
+        value = mean.format("_value") + " + 0 * w.sum()" * (self.library == "torch" and terrain.calculus.row_gradient[0].value == 0)
+        text = _function(f"loss({arguments})", [*unpack, *self._lines(terrain.choice, "_value"), f"return {value}"])
+        if self.library == "np":
+            slopes = graph_lines(dict(zip(("_dx", "_dy"), terrain.calculus.row_gradient, strict=True)))
+            result = f"return np.array([{mean.format('_dx')}, {mean.format('_dy')}])"
+            text += "\n" + _function(f"gradient({arguments})", [*unpack, *self._settings(terrain.choice), *self._print(slopes, []), result])
+        return text
+
+    def _gradient(self, runner: Runner) -> list[str]:
+        library, spec = self.library, runner.spec
+        at = "w, next(rows)" if runner.batch_size else "w"
+        lines = [f"g = gradient({at})" if library == "np" else f"(g,) = torch.autograd.grad(loss({at}), w)"]
+        if self.plan.given.noise:
+            lines.append("g = g + NOISE[step]")
+        if spec.clip_value:
+            lines.append(f"g = g.clip({-spec.clip_value!r}, {spec.clip_value!r})")
+        if spec.clip_norm:
+            lines.append(f"g = g * ({spec.clip_norm!r} / {library}.linalg.norm(g)).clip(max=1)")
+        return lines
+
+    def _rule(self, runner: Runner, number: int) -> str:
+        state = runner.rule.shape.formula.state
+        body = [f"{identifier(name)} = state.get({name!r}, {self.library}.zeros(2))" for name in state]
+        body += self._lines(runner.rule)
+        body += [f"state[{name!r}] = {identifier(name)}" for name in state]
+        return _function(f"rule_{number}(w, g, t, lr, state)", [*body, f"return w + {self.library}.zeros(2)"])
+
+    def runner(self, runner: Runner, number: int) -> str:
+        native = runner.entry.torch(runner.rule.settings) if runner.entry and self.library == "torch" else None
+        parts, rate, t = [], f"{self.scalar}({float(runner.lr)!r})", f"{self.scalar}(step + 1.0)"
+        if runner.scheduled:
+            parts.append(_function(f"schedule_{number}(lr, e, t)", [*self._lines(runner.schedule, "_rate"), "return _rate"]))
+            rate = f"schedule_{number}({rate}, {self.scalar}(float(step // {runner.steps_per_unit})), {t})"
+        if native:
+            setup, step = _native(native, runner, rate)
+        else:
+            parts.append(self._rule(runner, number))
+            call = f"rule_{number}(w, g, {t}, {rate}, state)"
+            setup, step = ["state = {}"], [f"w = {call}" + ".detach().requires_grad_()" * (self.library == "torch")]
+        if runner.batch_size:
+            setup.append(f"rows = batches({runner.batch_size})")
+        start = "np.array(START)" if self.library == "np" else "torch.tensor(START, requires_grad=True)"
+        stop = [f"if not ({self.library}.isfinite(w).all() and {self.library}.isfinite(loss(w))):", "    break"]
+        loop = [*self._gradient(runner), *step, *stop, "path.append(w.tolist())"]
+        body = [f"w = {start}", *setup, "path = [START]", "for step in range(STEPS):", *_indented(loop), "return np.array(path)"]
+        return "\n".join([*parts, _function(f"run_{number}()", body)])
+
+
+def _options(options: Mapping[str, object]) -> str:
+    return "".join(f", {name}={value!r}" for name, value in options.items())
+
+
+def _native(native: Torch, runner: Runner, rate: str) -> tuple[list[str], list[str]]:
+    factor = f" * {native.rate_factor:.15g}" if native.rate_factor != 1 else ""
+    setup = ["# PyTorch sums the gradients where this rule averages them, so its rate is scaled by 1 - beta."] if factor else []
+    setup.append(f"optimizer = torch.optim.{native.name}([w], lr={float(runner.lr)!r}{factor}{_options(native.options)})")
+    step = [f'optimizer.param_groups[0]["lr"] = float({rate}){factor}'] if runner.scheduled else []
+    return setup, [*step, "w.grad = g", "optimizer.step()"]
+
+
+def script_parts(plan: Plan, library: Library) -> list[str]:
+    script = _Script(plan, library)
+    parts = [script.header(), script.surface()]
+    if any(runner.batch_size for runner in plan.runners):
+        parts.append(_BATCHES)
+    parts += [script.runner(runner, number) for number, runner in enumerate(plan.runners, 1)]
+    runs = "".join(f"    ({ascii(runner.label)}, run_{number}()),\n" for number, runner in enumerate(plan.runners, 1))
+    return [*parts, f"\npaths = [\n{runs}]{_REPORT}"]
+
+
+def to_script(plan: Plan, library: Library) -> str:
+    return "\n".join(script_parts(plan, library))

@@ -1,0 +1,68 @@
+"""Every format that a scenario can be exported in."""
+
+import json
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from ..experiments.job import Job
+from ..experiments.plan import Plan
+from ..experiments.race import race
+from .code import script_parts, to_script
+from .encoding import to_json
+from .figure import figure, to_html
+from .gif import to_gif
+from .table import to_csv
+
+FormatName = Literal["json", "csv", "html", "gif", "figure", "numpy", "pytorch", "notebook", "curl"]
+LOCAL_SERVER = "http://127.0.0.1:8000"
+_PLOT = """import matplotlib.pyplot as plt
+
+for label, path in paths:
+    plt.plot(path[:, 0], path[:, 1], ".-", markersize=3, label=" " + label.replace("$", "\\\\$"))
+plt.gca().set_aspect("equal", "datalim")
+plt.legend()
+plt.show()"""
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    media_type: str
+    write: Callable[[Plan, Job], str | bytes]
+
+
+def to_curl(plan: Plan, server: str = LOCAL_SERVER) -> str:
+    body = json.dumps(plan.scenario.model_dump(exclude_none=True))
+    address = shlex.quote(f"{server.rstrip('/')}/api/v1/trajectories")
+    # On standard input, since a data set is too long for an argument. JSON has no raw line breaks.
+    return f"curl {address} -H 'Content-Type: application/json' --data-binary @- <<'END'\n{body}\nEND\n"
+
+
+def to_notebook(plan: Plan) -> str:
+    sources = [part.strip() for part in (*script_parts(plan, "np"), _PLOT)]
+    cells = [
+        {"cell_type": "code", "id": f"cell-{index}", "metadata": {}, "execution_count": None, "outputs": [], "source": source}
+        for index, source in enumerate(sources)
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}, "cells": cells}, indent=1)
+
+
+FORMATS: dict[FormatName, Format] = {
+    "json": Format(".json", "application/json", lambda plan, job: to_json(race(plan, job).reply())),
+    "csv": Format(".csv", "text/csv", lambda plan, job: to_csv(race(plan, job)).encode("utf-8-sig")),
+    "html": Format(".html", "text/html", lambda plan, job: to_html(race(plan, job), job)),
+    "gif": Format(".gif", "image/gif", lambda plan, job: to_gif(race(plan, job), job)),
+    "figure": Format(".plotly", "application/json", lambda plan, job: to_json(figure(race(plan, job), job, animated=False))),
+    "numpy": Format(".py", "text/plain", lambda plan, _: to_script(plan, "np")),
+    "pytorch": Format(".py", "text/plain", lambda plan, _: to_script(plan, "torch")),
+    "notebook": Format(".ipynb", "application/x-ipynb+json", lambda plan, _: to_notebook(plan)),
+    "curl": Format(".sh", "text/plain", lambda plan, _: to_curl(plan)),
+}
+
+
+def export(plan: Plan, name: FormatName, job: Job) -> bytes:
+    content = FORMATS[name].write(plan, job)
+    return content.encode() if isinstance(content, str) else content
