@@ -53,7 +53,7 @@ SURFACES = {
             "Elongated bowl",
             "a = angle*pi/180\nu = x*cos(a) + y*sin(a)\nv = -x*sin(a) + y*cos(a)\n(u^2 + condition*v^2)/2",
             "Steep across, shallow along. One rate has to serve both directions.",
-            ((-5, 3), (-2, 2)),
+            ((-4.8, 1.8), (-1.5, 1.5)),
             (-4, 1),
             lambda p: 1.75 / max(p["condition"], 2),
             0.1,

@@ -19,8 +19,9 @@ _ENGINE_DIGEST = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).
 
 def entry(function: F) -> F:
     """Called from Python: cached on disk, and run without the GIL."""
-    # Numba's cache notices changes to one file only, so the name covers the whole engine.
-    function.__qualname__ += f"_{_ENGINE_DIGEST:08x}"
+    # Numba's cache notices changes to one file only, so the name covers the whole engine, and
+    # the name that the package was imported under.
+    function.__qualname__ += f"_{zlib.crc32(__name__.encode(), _ENGINE_DIGEST):08x}"
     return cast(F, numba.njit(cache=True, nogil=True, **_PLAIN)(function))
 
 

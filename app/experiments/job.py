@@ -29,8 +29,8 @@ class StoppedError(Exception):
 class Job:
     """`limit` caps the work; `progress` receives the share of it that is done, from 0 to 1."""
 
-    def __init__(self, limit: int | None = None, progress: Callable[[float], None] | None = None) -> None:
-        self.limit, self._progress = limit, progress
+    def __init__(self, limit: int | None = None, progress: Callable[[float], None] | None = None, cores: int = CORES) -> None:
+        self.limit, self._progress, self._cores = limit, progress, cores
         self.stopped = False
         self._charged = self._planned = self._done = 0
 
@@ -61,8 +61,8 @@ class Job:
                         self._done += work
                         self._progress(min(1, self._done / max(self._planned, 1)))
 
-        helpers = min(CORES, len(tasks)) - 1
-        if helpers < 1 or sum(work for work, _ in tasks) < SLICE_WORK // 4:
+        helpers = min(self._cores, len(tasks)) - 1
+        if helpers < 1 or sum(work for work, _ in tasks) < SLICE_WORK:
             drain()
         else:
             with ThreadPoolExecutor(helpers) as pool:

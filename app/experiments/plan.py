@@ -73,6 +73,17 @@ class Plan:
             }
         )
 
+    def pinned(self) -> Scenario:
+        """The scenario as it is stored: settings filled in, and what follows from them left out."""
+        given, filled = self.given, self.scenario
+        optimizers = [
+            done.model_copy(update={"label": spec.label, "schedule": done.schedule if runner.scheduled else None})
+            for spec, done, runner in zip(given.optimizers, filled.optimizers, self.runners, strict=True)
+        ]
+        domain = given.surface.domain if self.terrain.entry else filled.surface.domain
+        surface = filled.surface.model_copy(update={"domain": domain})
+        return filled.model_copy(update={"surface": surface, "optimizers": optimizers, "target": given.target, "details": False})
+
     def is_random(self, runner: Runner) -> bool:
         return bool(self.given.noise or runner.batch_size)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, GetJsonSchemaHandler, field_validator
+from pydantic import ConfigDict, Field, GetJsonSchemaHandler, SerializeAsAny, field_validator
 
 from ..catalog.optimizers import RACE
 from ..catalog.surfaces import MAX_ROWS
@@ -17,7 +17,7 @@ Positive = Annotated[float, Field(gt=0), NotSwitch]
 Count = Annotated[int, Field(ge=1, le=10**9), NotSwitch]
 Seed = Annotated[int, Field(ge=0, le=limits.SEED), NotSwitch]
 Name = Annotated[str, Field(max_length=80)]
-Params = Annotated[dict[Name, float | bool], Field(max_length=64, default_factory=dict)]
+Params = Annotated[dict[Name, SerializeAsAny[float | bool]], Field(max_length=64, default_factory=dict)]
 Column = Annotated[
     list[Annotated[float, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]],
     Field(min_length=1, max_length=MAX_ROWS, fail_fast=True),

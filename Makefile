@@ -1,0 +1,68 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-peers test-deployment lint bench fuzz image-check screenshots references lock
+
+run: .venv/run.stamp
+	$(BIN)/descent-lab serve $(ARGS)
+
+test: .venv/test.stamp
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| scripts/install-chromium.sh
+	$(BIN)/pytest $(ARGS)
+
+test-peers: .venv/peers.stamp
+	$(BIN)/pytest tests/peers/*.py
+
+test-deployment: .venv/test.stamp
+	$(BIN)/pytest tests/deployment/*.py
+
+lint: .venv/test.stamp node_modules/.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	npx biome ci .
+	npx tsc -p .
+
+bench: .venv/peers.stamp
+	$(BIN)/python -m benchmarks $(ARGS)
+
+fuzz: .venv/test.stamp
+	$(BIN)/pip install -q atheris
+	$(BIN)/python scripts/fuzz.py -max_total_time=$(or $(SECONDS),180) -timeout=5
+
+image-check:
+	scripts/image-check.sh
+
+screenshots: .venv/test.stamp
+	$(BIN)/python -m scripts.screenshots
+
+references: .venv/peers.stamp
+	$(BIN)/python -m tests.reference.make
+
+lock: .venv/run.stamp
+	$(BIN)/pip install -q uv
+	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --generate-hashes \
+		--no-header --no-annotate -o requirements/run.txt
+	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --generate-hashes \
+		--no-header --no-annotate --extra test -c requirements/run.txt -o requirements/test.txt
+
+.venv/run.stamp: requirements/run.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	@echo "Installing Descent Lab into .venv"
+	$(BIN)/pip install -q --require-hashes -r requirements/run.txt
+	$(BIN)/pip install -q --no-deps -e .
+	@touch $@
+
+.venv/test.stamp: requirements/test.txt .venv/run.stamp
+	$(BIN)/pip install -q --require-hashes -r requirements/test.txt
+	@touch $@
+
+.venv/peers.stamp: .venv/test.stamp
+	$(BIN)/pip install -q -e ".[peers]"
+	@touch $@
+
+node_modules/.stamp: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@

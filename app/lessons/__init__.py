@@ -1,0 +1,1 @@
+"""Lesson files: their loader, and the checks of their claims."""

@@ -1,0 +1,55 @@
+"""The compact replies that the page asks for: arrays as base64 of little-endian float32."""
+
+from base64 import b64encode
+from typing import Any
+
+import numpy as np
+
+from ..engine.instructions import Floats
+from ..experiments.picture import Picture
+from ..experiments.race import Race
+
+_LARGEST = 3e38
+_HOLE = 65535
+
+
+def _packed(values: Floats) -> str:
+    return b64encode(values.clip(-_LARGEST, _LARGEST).astype("<f4")).decode()
+
+
+def packed_race(race: Race) -> dict[str, Any]:
+    """Positions are measured from the start and losses from the floor, to keep their small digits."""
+    floor, plan, scenario = race.floor, race.plan, race.plan.pinned()
+    # The page already has its own rows.
+    scenario = scenario.model_copy(update={"surface": scenario.surface.model_copy(update={"data": None})})
+    runs = [
+        {
+            "label": run.label,
+            "x": _packed(run.x - plan.start[0]),
+            "y": _packed(run.y - plan.start[1]),
+            "excess": _packed(run.loss - (floor or 0)),
+            "rate": None if run.rate is None else _packed(run.rate),
+            "final_loss": float(run.loss[-1]),
+            "outcome": run.outcome,
+            "message": run.message,
+            "reached_at": run.reached_at,
+            "settled_at": run.settled_at,
+            "batch_size": runner.batch_size or plan.terrain.rows,
+            "steps_per_epoch": runner.steps_per_epoch,
+        }
+        for run, runner in zip(race.runs, plan.runners, strict=True)
+    ]
+    facts = {"floor": floor, "target": plan.target, "home": race.scenario.surface.domain, "rows": plan.terrain.rows}
+    return {"scenario": scenario, "runs": runs, **facts}
+
+
+def packed_picture(picture: Picture) -> dict[str, Any]:
+    levels = np.nan_to_num(picture.levels() * (_HOLE - 1), nan=_HOLE).round().astype("<u2")
+    return {
+        "domain": [picture.x[[0, -1]], picture.y[[0, -1]]],
+        "resolution": len(picture.x),
+        "levels": b64encode(levels).decode(),
+        "relief": picture.relief,
+        "critical_points": picture.critical_points,
+        "data": picture.data,
+    }

@@ -1,0 +1,56 @@
+import { appearance } from "../core/appearance.js";
+import { all, byId, setText } from "../core/dom.js";
+import { clock, lastStep, play, playing, seek, toggle } from "../core/player.js";
+import { follow } from "../core/signal.js";
+import { look, race, view } from "../core/state.js";
+
+const by = (/** @type {number} */ steps) => () => seek(clock.value + steps);
+
+/** @type {Record<string, () => void>} */
+const KEYS = { " ": toggle, ArrowLeft: by(-1), ArrowRight: by(1), Home: () => seek(0), End: () => seek(lastStep()) };
+/** What a presenter's clicker sends. @type {Record<string, () => void>} */
+const CLICKER = { PageDown: toggle, PageUp: () => seek(0), ".": by(1), b: by(1) };
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const target = /** @type {HTMLElement} */ (event.target);
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target.closest("textarea, input[type=text], dialog")) return;
+  const usesKey = target.closest(event.key === " " ? "button, summary, input, select" : "input, select, .maths, .scroll");
+  const action = (appearance.value.projector && CLICKER[event.key]) || (!usesKey && KEYS[event.key]);
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+export function mountTransport() {
+  const scrubber = byId("scrubber");
+  byId("play").onclick = toggle;
+  byId("back").onclick = by(-1);
+  byId("forward").onclick = by(1);
+  byId("replay").onclick = () => {
+    seek(0);
+    play();
+  };
+  scrubber.oninput = () => seek(scrubber.valueAsNumber);
+  byId("speed").onchange = () => look({ speed: Number(byId("speed").value) });
+  addEventListener("keydown", onKey);
+
+  follow([playing], () => {
+    byId("play").setAttribute("aria-label", playing.value ? "Pause" : "Play");
+    byId("play").classList.toggle("playing", playing.value);
+  });
+  follow([race], () => Object.assign(scrubber, { max: lastStep() }));
+  follow([clock, race], () => {
+    scrubber.value = Math.floor(clock.value);
+    setText(byId("step"), `${Math.floor(clock.value)} / ${lastStep()}`);
+  });
+  // Any button with data-view sets, or with no data-value toggles, that part of the view.
+  for (const control of all("[data-view]")) {
+    const name = /** @type {keyof View} */ (control.dataset.view);
+    const { value } = control.dataset;
+    control.onclick = () => look({ [name]: value ?? !view.value[name] });
+    follow([view], () => control.setAttribute("aria-pressed", String(view.value[name] === (value ?? true))));
+  }
+  follow([view], () => Object.assign(byId("speed"), { value: view.value.speed }));
+}

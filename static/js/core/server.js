@@ -1,0 +1,103 @@
+import { Signal } from "./signal.js";
+
+const STATIC = new URL("../../", import.meta.url);
+export const ROOT = new URL("../../", STATIC);
+export const RELEASE = STATIC.pathname.split("/").at(-2) ?? "";
+const QUICK_MS = 12_000;
+const SLOW_MS = 90_000;
+
+/** @type {Signal<"online" | "offline" | "busy">} */
+export const connection = new Signal("online");
+/** What the user should be told, until the next thing goes well. */
+export const notice = new Signal("");
+
+export class Refusal extends Error {
+  /** @param {string | Fault[]} detail */
+  constructor(detail) {
+    const fault = typeof detail === "string" ? { field: "", msg: detail, span: null } : detail[0];
+    super(fault.field ? `${fault.field.replace(/^optimizers\[(\d+)]\.?/, (_, at) => `Optimizer ${Number(at) + 1} `).trim()}: ${fault.msg}` : fault.msg);
+    this.fault = fault;
+  }
+}
+
+/** @param {typeof connection.value} state */
+function mark(state) {
+  if (connection.value !== state) connection.set(state);
+}
+
+/** @param {number} seconds @param {AbortSignal} signal */
+function pause(seconds, signal) {
+  return new Promise((resolve) => {
+    // Spread out, so that a whole room does not come back in the same instant.
+    setTimeout(resolve, seconds * (750 + 500 * Math.random()));
+    signal.addEventListener("abort", resolve, { once: true });
+  });
+}
+
+/**
+ * Asks until the server answers. A refusal is thrown as a Refusal.
+ * @param {string} path
+ * @param {unknown} body JSON, a file, or undefined for a GET
+ * @param {{signal?: AbortSignal, slow?: boolean, as?: "json" | "blob" | "text"}} options
+ * @returns {Promise<Loose>}
+ */
+export async function ask(path, body, { signal = new AbortController().signal, slow = false, as = "json" } = {}) {
+  const content = body instanceof Blob ? body : JSON.stringify(body);
+  const post = body === undefined ? {} : { method: "POST", body: content, headers: { "Content-Type": "application/json" } };
+  for (let attempt = 0; ; attempt++) {
+    let wait = Math.min(0.4 * 2 ** attempt, 3);
+    try {
+      const deadline = AbortSignal.timeout((slow ? SLOW_MS : QUICK_MS) * (1 + Math.min(attempt, 3)));
+      const reply = await fetch(new URL(path, ROOT), { ...post, signal: AbortSignal.any([signal, deadline]) });
+      if (![408, 429, 502, 503, 504].includes(reply.status)) {
+        mark("online");
+        if (reply.ok) return await reply[as]();
+        const refused = await reply.json().catch(() => ({}));
+        throw new Refusal(refused.detail ?? `The server answered with status ${reply.status}.`);
+      }
+      mark(reply.headers.has("Retry-After") ? "busy" : "offline");
+      wait = Number(reply.headers.get("Retry-After")) || wait;
+    } catch (error) {
+      if (error instanceof Refusal || signal.aborted) throw error;
+      mark("offline");
+    }
+    await pause(wait, signal);
+    signal.throwIfAborted();
+  }
+}
+
+/** @param {unknown} error */
+export function tell(error) {
+  if (!(error instanceof Refusal)) throw error;
+  notice.set(error.message);
+}
+
+/**
+ * Runs one task at a time and then only the newest call, so an old reply never lands on a new one.
+ * @template T
+ * @param {(argument: T, signal: AbortSignal) => Promise<void>} task
+ * @param {{interrupt?: boolean}} options whether a new call abandons the one under way
+ */
+export function latest(task, { interrupt = false } = {}) {
+  /** @type {T[]} */
+  let waiting = [];
+  /** @type {AbortController | null} */
+  let running = null;
+  return async (/** @type {T} */ argument) => {
+    waiting = [argument];
+    if (running) {
+      if (interrupt || connection.value !== "online") running.abort();
+      return;
+    }
+    while (waiting.length) {
+      running = new AbortController();
+      try {
+        await task(/** @type {T} */ (waiting.pop()), running.signal);
+      } catch (error) {
+        if (error instanceof Refusal) tell(error);
+        else if (!running.signal.aborted) reportError(error);
+      }
+    }
+    running = null;
+  };
+}

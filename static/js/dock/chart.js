@@ -1,0 +1,136 @@
+import { appearance } from "../core/appearance.js";
+import { cleared, el } from "../core/dom.js";
+import { axisOf, baseLayout, boldness, fontFamily, fontSize, ink, PLOT_CONFIG } from "../core/ink.js";
+import { clamp, extent } from "../core/numbers.js";
+import { changeDetector } from "../core/signal.js";
+
+/**
+ * @typedef {object} Line
+ * @property {ArrayLike<number | null>} values
+ * @property {(index: number) => number} [x] the index itself by default
+ * @property {string} color
+ * @property {number[]} [dash]
+ * @property {string} [label]
+ */
+
+/** Whole decades that hold the values. @param {Iterable<number | null>[]} lists @returns {Pair} */
+export function decades(lists, most = 8) {
+  const [low, high] = extent(lists, 0).map(Math.log10);
+  const top = Number.isFinite(high) ? Math.floor(high) + 1 : 1;
+  return [Math.max(Number.isFinite(low) ? Math.ceil(low) - 1 : 0, top - most), top];
+}
+
+/** Plotly draws the axes, only when they change; the lines go on a canvas, which is far quicker. */
+export class Chart {
+  axes = el("div", { "aria-hidden": true });
+  canvas = el("canvas");
+  future = el("div", { className: "future" });
+  box = el("div", { className: "box" }, this.canvas, this.future);
+  width = 0;
+  height = 0;
+  #changed = changeDetector();
+  #ranges = /** @type {Domain} */ ([[0, 1], [0, 1]]);
+  #log = false;
+
+  /** @param {string} description */
+  constructor(description) {
+    this.element = el("div", { className: "chart", role: "img", "aria-label": description }, this.axes, this.box);
+  }
+
+  /**
+   * Sets the axes and clears the canvas.
+   * @param {{x: Pair, y: Pair, xTitle: string, yTitle: string, log?: boolean}} axes with `log`, y holds exponents
+   */
+  frame({ x, y, xTitle, yTitle, log = false }) {
+    const { clientWidth: width, clientHeight: height } = this.element;
+    const margin = { l: 4.9 * fontSize(), r: 14, t: 8, b: 3.3 * fontSize(), autoexpand: false };
+    [this.#ranges, this.#log] = [[x, y], log];
+    [this.width, this.height] = [width - margin.l - margin.r, height - margin.t - margin.b];
+    if (this.#changed(x, y, xTitle, yTitle, log, width, height, appearance.value)) {
+      this.box.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
+      const scale = log ? { type: "log", dtick: Math.ceil((y[1] - y[0]) / Math.max(2, this.height / 32)) } : { type: "linear" };
+      const layout = { ...baseLayout(), width, height, margin, xaxis: axisOf(xTitle, { range: [...x] }), yaxis: axisOf(yTitle, { range: [...y], ...scale }) };
+      Plotly.react(this.axes, [], layout, { ...PLOT_CONFIG, staticPlot: true });
+    }
+    return cleared(this.canvas, this.width, this.height);
+  }
+
+  /** @param {number} value */
+  across(value) {
+    const [low, high] = this.#ranges[0];
+    return ((value - low) / (high - low)) * this.width;
+  }
+
+  /** @param {number} value */
+  down(value) {
+    const [low, high] = this.#ranges[1];
+    const place = this.#log ? Math.log10(Math.max(value, 0)) : value;
+    return clamp(((high - place) / (high - low)) * this.height, -20, this.height + 20);
+  }
+
+  /** The values under a pointer, on linear axes. @param {MouseEvent} event @returns {Pair} */
+  valuesAt(event) {
+    const { left, bottom } = this.box.getBoundingClientRect();
+    const [[x0, x1], [y0, y1]] = this.#ranges;
+    return [x0 + ((event.clientX - left) / this.width) * (x1 - x0), y0 + ((bottom - event.clientY) / this.height) * (y1 - y0)];
+  }
+
+  /** Where many values share a column of pixels, its highest and lowest stand for them. @param {Line} line */
+  #pixels({ values, x = (index) => index }) {
+    /** @type {Pair[]} */
+    const points = [];
+    for (let index = 0; index < values.length; index++) {
+      const value = values[index];
+      if (value === null) continue;
+      const point = /** @type {Pair} */ ([this.across(x(index)), this.down(value)]);
+      const [a, b] = [points.at(-2), points.at(-1)];
+      if (a && b && Math.floor(a[0] / 2) === Math.floor(point[0] / 2)) {
+        const [upper, lower] = a[1] < b[1] ? [a, b] : [b, a];
+        upper[1] = Math.min(upper[1], point[1]);
+        lower[1] = Math.max(lower[1], point[1]);
+      } else points.push(point);
+      if (point[0] > this.width) break;
+    }
+    return points;
+  }
+
+  /** @param {CanvasRenderingContext2D} pen @param {Line[]} lines */
+  draw(pen, lines) {
+    const traced = lines.map((line) => this.#pixels(line));
+    for (const [at, { color, dash = [] }] of lines.entries()) {
+      const points = traced[at];
+      const length = points.reduce((sum, point, index) => sum + Math.abs(point[1] - (points[index - 1] ?? point)[1]), 0);
+      // Dashes only blur a jagged line, and wide ones are slow to draw.
+      const jagged = length > 5 * this.width;
+      Object.assign(pen, { strokeStyle: color, lineWidth: (jagged ? 1 : 1.7) * boldness(), lineJoin: "bevel" });
+      pen.setLineDash(jagged ? [] : dash.map((part) => part * boldness()));
+      pen.beginPath();
+      for (const point of points) pen.lineTo(...point);
+      pen.stroke();
+    }
+    pen.setLineDash([]);
+    /** @type {Pair[]} */
+    const taken = [];
+    for (const [at, { label, color }] of lines.entries()) {
+      const visible = traced[at].filter(([x, y]) => y > 0 && y < this.height && x <= this.width);
+      const point = visible[Math.floor((visible.length * (at + 1.6)) / (lines.length + 1))];
+      if (label && point) this.label(pen, label, point, color, taken);
+    }
+  }
+
+  /** @param {CanvasRenderingContext2D} pen @param {string} text @param {Pair} point @param {string} color @param {Pair[]} taken */
+  label(pen, text, [x, y], color, taken = []) {
+    Object.assign(pen, { font: `600 ${fontSize()}px ${fontFamily()}`, fillStyle: color, strokeStyle: ink().paper, lineWidth: 3.5, lineJoin: "round" });
+    const wide = pen.measureText(text).width;
+    const place = /** @type {Pair} */ ([clamp(x + 5, 2, this.width - wide - 2), clamp(y - 5, fontSize(), this.height - 3)]);
+    while (taken.some(([left, top]) => Math.abs(left - place[0]) < wide + 12 && Math.abs(top - place[1]) < fontSize())) place[1] += fontSize() + 1;
+    taken.push(place);
+    pen.strokeText(text, ...place);
+    pen.fillText(text, ...place);
+  }
+
+  /** Dims what is yet to come. @param {number} share of the x axis that has passed */
+  reveal(share) {
+    this.future.style.transform = `translateX(${(share * 100).toFixed(2)}%)`;
+  }
+}

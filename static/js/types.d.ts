@@ -1,0 +1,155 @@
+// biome-ignore lint/suspicious/noExplicitAny: for Plotly's objects and for JSON that the server has checked
+type Loose = any;
+declare const Plotly: Loose;
+declare const SwaggerUIBundle: Loose;
+
+type Pair = [number, number];
+type Domain = [Pair, Pair];
+type Settings = Record<string, number | boolean>;
+type Tree = [string, ...Tree[]];
+
+interface Parameter {
+  name: string;
+  default: number | boolean;
+  meaning: string;
+  range: Pair;
+  scale: "linear" | "log" | "near_one";
+  kind: "number" | "integer" | "switch";
+}
+interface Entry {
+  name: string;
+  title: string;
+  formula: string;
+  mathml: string[];
+  idea: string;
+  params: Parameter[];
+}
+interface Catalog {
+  surfaces: (Entry & { columns: string[]; prediction: Tree | null; binary_target: boolean })[];
+  optimizers: (Entry & { paper: string; libraries: string })[];
+  schedules: Entry[];
+  lr: Parameter;
+  limits: Record<string, number>;
+}
+interface Style {
+  colors: Record<string, string[]>;
+  ground: Record<string, string[]>;
+  markers: string[];
+  dashes: number[][];
+  levels: number;
+  landmarks: Record<string, string>;
+}
+
+interface Choice {
+  name?: string;
+  params: Settings;
+}
+interface OptimizerSpec extends Choice {
+  rule?: string;
+  lr?: number;
+  label?: string;
+  schedule?: Choice & { formula?: string; unit: string };
+  batch_size?: number;
+  clip_norm?: number;
+  clip_value?: number;
+}
+interface Scenario {
+  surface: Choice & { formula?: string; domain?: Domain; data?: Record<string, number[]> };
+  optimizers: OptimizerSpec[];
+  start?: Pair;
+  steps: number;
+  noise: number;
+  seed: number;
+  target?: number;
+  batch_size?: number;
+  steps_per_epoch?: number;
+}
+interface View {
+  mode: string;
+  panel: string;
+  axis: string;
+  focus: number;
+  window: Domain | null;
+  camera: Loose;
+  logHeight: boolean;
+  basins: boolean;
+  seeds: boolean;
+  speed: number;
+  step: number | null;
+}
+
+interface Run {
+  index: number;
+  label: string;
+  x: Float64Array;
+  y: Float64Array;
+  excess: Float64Array;
+  rate: Float64Array | null;
+  final_loss: number;
+  outcome: string;
+  message: string;
+  reached_at: number | null;
+  settled_at: number | null;
+  batch_size: number;
+  steps_per_epoch: number;
+}
+interface Race {
+  scenario: Scenario & { start: Pair };
+  runs: Run[];
+  floor: number | null;
+  target: number | null;
+  home: Domain;
+  rows: number;
+}
+interface Landmark {
+  x: number;
+  y: number;
+  loss: number;
+  kind: string;
+}
+interface Picture {
+  domain: Domain;
+  x: number[];
+  y: number[];
+  levels: (number | null)[][];
+  relief: { base: number; scale: number; top: number };
+  critical_points: Landmark[];
+  data: Record<string, number[]> | null;
+}
+interface Fault {
+  field: string;
+  msg: string;
+  span: Pair | null;
+}
+type Series = (number | null)[];
+type Both = { x: Series; y: Series };
+interface Details {
+  gradient: Both;
+  gradient_norm: Series;
+  rate: Series;
+  update: Both;
+  effective_rate: Both;
+  state: Record<string, Both>;
+  velocity: string | null;
+  lines: (Both & { name: string })[];
+  curvature: { low: Series; high: Series; angle: Series };
+}
+interface Inspection {
+  index: number;
+  x: number[];
+  y: number[];
+  params: Settings;
+  mathml: string[];
+  details: Details;
+}
+interface Spread {
+  low: Series;
+  median: Series;
+  high: Series;
+  final_x: number[];
+  final_y: number[];
+}
+interface Control {
+  element: HTMLElement;
+  sync(): void;
+}
