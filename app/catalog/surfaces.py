@@ -1,7 +1,7 @@
 """The surfaces, each with the view, start and rates that show its point."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from . import datasets
 from .parameters import Parameter, Setting
@@ -25,6 +25,8 @@ class Surface:
     """The default for optimizers whose step is about the rate."""
     parameters: tuple[Parameter, ...] = ()
     dataset: datasets.Dataset | None = None
+    rate_factors: Mapping[str, float] = field(default_factory=dict)
+    """For the optimizers whose usual default is a poor one here."""
 
 
 def _square(half: float) -> Domain:
@@ -116,6 +118,7 @@ SURFACES = {
                 Parameter("a", 1, "The minimum lies at (a, a²).", (-1.5, 1.5)),
                 Parameter("b", 100, "How steep the walls are.", (1, 1000), "log", _POSITIVE),
             ),
+            rate_factors={"radam": 3},
         ),
         Surface(
             "beale",
@@ -126,6 +129,7 @@ SURFACES = {
             (1, 1.5),
             0.01,
             0.1,
+            rate_factors={"radam": 0.5},
         ),
         Surface(
             "himmelblau",
@@ -136,6 +140,7 @@ SURFACES = {
             (-0.5, -0.8),
             0.005,
             0.1,
+            rate_factors={"radam": 4},
         ),
         Surface(
             "rastrigin",
@@ -187,6 +192,7 @@ SURFACES = {
             (0, 4.6),
             0.01,
             0.1,
+            rate_factors={"radam": 2},
         ),
         Surface(
             "pure_saddle",

@@ -117,7 +117,8 @@ def _runner(spec: OptimizerSpec, scenario: Scenario, terrain: Terrain, at: Locat
         rule = built_in(read(entry.rule, RULE), entry.parameters, spec.params, "params", at)
     lr = spec.lr
     if lr is None:
-        lr = tidy(entry.rate(*terrain.rates, rule.settings) if entry else min(terrain.rates))
+        factor = terrain.entry.rate_factors.get(entry.name, 1) if entry and terrain.entry else 1
+        lr = tidy(factor * entry.rate(*terrain.rates, rule.settings) if entry else min(terrain.rates))
     batch = spec.batch_size or scenario.batch_size
     if batch and not terrain.rows:
         raise ScenarioError(

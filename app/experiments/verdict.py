@@ -80,6 +80,8 @@ def _judge(
         loss, x, y, first_loss, early_peak = e[3], e[4], e[5], e[6], e[7]
         late_peak, late_trough, travel, tail_peak = e[11], e[12], e[13], e[14]
         net, drop = abs(x - e[8]) + abs(y - e[9]), e[10] - loss
+        # A run that swings is judged by its recent worst, and one that closes in by where it is.
+        tail_peak = tail_peak if travel > 1.05 * net else loss
         basins[lane] = -1
         if e[15] < steps:
             reasons[lane] = _why_it_ended(e[0], e[1], e[2], loss, x, y).value
