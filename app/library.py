@@ -15,14 +15,14 @@ from .experiments.inputs import Input, ScenarioError, read_json
 from .experiments.job import Job
 from .experiments.plan import prepare
 from .experiments.race import Race, race
-from .experiments.reference import catalog
+from .experiments.reference import catalog as describe
 from .experiments.scenario import Scenario
 from .export import figure, formats, table
 
 if TYPE_CHECKING:
     import plotly.graph_objects
 
-__all__ = ["Result", "Scenario", "ScenarioError", "averages", "catalog", "ensemble", "league", "run", "saddles", "surface", "sweep", "tune"]
+__all__ = ["Result", "Scenario", "ScenarioError", "averages", "describe", "ensemble", "league", "run", "saddles", "surface", "sweep", "tune"]
 
 Source = Mapping[str, Any] | Input | str | os.PathLike[str] | None
 """A dict, a scenario from an earlier result, or the path of a JSON file."""

@@ -36,6 +36,8 @@ def _cells(text: str) -> list[tuple[int, str]]:
             continue
         if len(numeric) > 1:
             raise ScenarioError(_AT, f"Line {number} has {len(numeric)} numbers. Paste one column.")
+        if re.match(r"(total|sum|average|mean)\b", cells[0], re.I):
+            raise ScenarioError(_AT, f"Line {number} is a summary of the others. Remove it.")
         found.append((number, (numeric or cells)[-1]))
     return found
 

@@ -103,7 +103,7 @@ class Search:
 
     def settings(self, points: Floats) -> dict[str, Floats]:
         low, high = np.log(self._request.lr_range)
-        rates = _significant(np.exp(low + points[:, 0] * (high - low)), 5)
+        rates = _significant(np.exp(low + points[:, 0] * (high - low)), 4)
         betas = (1 - 10.0 ** (-_LARGEST_MEMORY * points[:, 1:].T)).round(4)
         return dict(zip(self._inputs, [rates, *betas], strict=True))
 
@@ -132,6 +132,11 @@ class Search:
         around = (2 * _spread(count // len(leaders), dimensions) - 1) * radius
         return np.clip(leaders[:, None] + around, 0, 1).reshape(-1, dimensions)  # type: ignore[no-any-return]
 
+    def _is_lucky(self, point: Floats, settled: float) -> bool:
+        distances = np.abs(self.points - point).max(axis=1)
+        nearest = np.argsort(distances)[: max(5, len(distances) // 80)]
+        return bool(np.sort(self.scores[0, nearest])[len(nearest) // 2] > 1.5 * settled + 5)
+
     def evidence(self, curve: Curve | None = None) -> Evidence:
         best = self.ranking()[:1]
         point, (settled, loss) = self.points[best], self.scores[:, best].ravel().tolist()  # type: ignore[index]
@@ -143,6 +148,8 @@ class Search:
             message = "No setting tried settles at the target; this one ends lowest."
         else:
             message = f"Settles at step {settled:.4g}" + f", averaged over {len(self.seeds)} seeds" * (len(self.seeds) > 1) + "."
+        if settled < np.inf and self._is_lucky(point, settled):
+            message += " Nearby settings do much worse, so this is partly luck."
         if at_edge:
             message += " This rate is at the edge of the range, so a better one may lie beyond."
         return Evidence(

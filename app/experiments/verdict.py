@@ -105,12 +105,14 @@ def _judge(
                 kind = MINIMUM
 
         scale = abs(first_loss) + abs(early_peak) + TOLERANCE
-        rising = late_trough > early_peak and late_trough > first_loss + abs(first_loss) / 10
+        # Growth that never pauses and never slows. A bounded swing does one or the other.
+        rising = late_trough > e[10] > early_peak and loss == late_peak and -drop > e[10] - early_peak
+        rising &= loss > first_loss + abs(first_loss) / 10 and not random[lane]
         if kind == MINIMUM:
             reason = Reason.MINIMUM
         elif kind != NONE:
             reason = Reason.SADDLE if kind == SADDLE else Reason.PEAK
-        elif late_peak > 1e4 * scale or (rising and not random[lane] and loss > early_peak * 1.01):
+        elif late_peak > 1e4 * scale or rising:
             reason = Reason.GROWING
         elif abs(x) + abs(y) > 1e6 * span and abs(loss) > 1e6 * (abs(first_loss) + 1):
             reason = Reason.GROWING if loss > first_loss else Reason.RUNAWAY

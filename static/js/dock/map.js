@@ -58,13 +58,15 @@ async function draw(shown, reply) {
   const text = cells((value, outcome) => `${outcome}, ${field === "settled_at" ? `settles: ${value ?? "never"}` : `loss ${brief(value)}`}`);
   const [x, y] = reply.axes.map((/** @type {Axis} */ { over }) => holder(shown.scenario, over)).map((/** @type {Loose} */ [owner, key]) => [owner[key]]);
   const colorbar = { thickness: 10, outlinewidth: 0, tickvals: ticks, ticktext: ticks.map((tick) => brief(10 ** tick, 2)), title: { text: field === "settled_at" ? "steps" : "loss", side: "right" } };
+  const unsettled = reply.final_loss.map((/** @type {Series} */ row, /** @type {number} */ j) => row.map((loss, i) => (loss === null || failed(reply.outcome[j][i]) ? null : Math.log10(Math.max(loss - (shown.floor ?? loss - 1), 1e-3)))));
   const traces = [
+    { ...grid, z: unsettled, colorscale: [[0, ink().paper], [1, "#8791a0"]], showscale: false, hoverinfo: "skip" },
     { ...grid, z, colorscale: "Viridis", reversescale: true, colorbar, hoverinfo: "skip" },
     { ...grid, z: cells((_, outcome) => Number(failed(outcome))), zmin: 0, zmax: 1, colorscale: [[0, "rgba(0,0,0,0)"], [1, "#c9746b"]], showscale: false, text, hovertemplate: "%{x:.3g}, %{y:.3g}<br>%{text}<extra></extra>" },
     { x, y, mode: "markers", hoverinfo: "skip", marker: { size: 11, color: ink().paper, line: { width: 2.5, color: ink().text } } },
   ];
   const axis = (/** @type {Axis} */ { over, scale, from, to }) =>
-    axisOf(over.replace("params.", "").replace("lr", "learning rate"), { type: scale, showgrid: false, range: scale === "log" ? [from, to].map(Math.log10) : [from, to] });
+    axisOf(over.replace("params.", "").replace("lr", "learning rate"), { type: scale, dtick: scale === "log" && to > 50 * from ? 1 : undefined, showgrid: false, range: scale === "log" ? [from, to].map(Math.log10) : [from, to] });
   const element = byId("heat");
   await plot(element, traces, { xaxis: axis(across), yaxis: axis(up), plot_bgcolor: ink().grid });
   element.removeAllListeners("plotly_click");

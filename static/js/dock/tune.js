@@ -58,7 +58,7 @@ async function drawCurves(shown, { criterion, evidence }) {
     ];
   });
   const start = Math.log10(Math.max(shown.runs[0].excess[0], 1e-6));
-  const scale = bySteps ? { type: "log", dtick: "D2" } : shown.floor === null ? {} : { type: "log", range: [-12.5, start + 2] };
+  const scale = bySteps ? { type: "log", tickvals: [1, 3, 10, 30, 100, 300, 1000, 3000, 10000], exponentformat: "none" } : shown.floor === null ? {} : { type: "log", range: [-12.5, start + 2] };
   const element = byId("sensitivity");
   await plot(element, traces, {
     showlegend: true,

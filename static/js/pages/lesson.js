@@ -19,6 +19,7 @@ const CHALLENGE_WORDS = /** @type {Record<string, string>} */ ({
   open: "Not yet. Keep adjusting: it is checked as you go.",
   solved: "Solved.",
 });
+const STRAYED = "That setting is not part of the challenge. Put it back, or set the challenge up again.";
 let current = lesson.experiments[0];
 
 /** @param {Partial<typeof progress>} changes */
@@ -58,9 +59,11 @@ const check = latest(async (/** @type {object} */ setup, signal) => {
     for (const figure of all("[data-figure]")) setText(figure, report.figures[figure.dataset.figure ?? ""] ?? "–");
     for (const [at, card] of all(".experiment").entries()) mark(all("li", card), report.claims[at], ["no longer holds on screen", "holds on screen"]);
     mark(all("#goals li"), report.goals, ["not met", "met"]);
-    byId("challenge").dataset.state = report.challenge;
-    if (report.challenge === "solved") record({ solved: true });
-    setText(byId("challenge-state"), CHALLENGE_WORDS[report.challenge] || (progress.solved ? "You have solved this one." : ""));
+    const state = current === lesson.challenge ? report.challenge : "elsewhere";
+    const strayed = current === lesson.challenge && state === "elsewhere";
+    byId("challenge").dataset.state = state;
+    if (state === "solved") record({ solved: true });
+    setText(byId("challenge-state"), (strayed && STRAYED) || CHALLENGE_WORDS[state] || (progress.solved ? "You have solved this one." : ""));
   } catch (error) {
     // The control that is at fault already shows the reason.
     if (!(error instanceof Refusal)) throw error;
@@ -91,7 +94,7 @@ follow([race, labs], () => {
   const { open: _, ...requests } = labs.value;
   const shown = current.setup.scenario && race.value?.scenario;
   if (current.setup.scenario ? !shown : !Object.keys(requests).length) return;
-  if (changed(shown, requests)) check({ ...requests, scenario: shown });
+  if (changed(shown, requests, current === lesson.challenge)) check({ ...requests, scenario: shown });
 });
 follow([race, view], async () => {
   if (race.value) byId("full").href = ROOT.href + (await encode(race.value.scenario, view.value));

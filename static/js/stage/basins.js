@@ -19,10 +19,10 @@ function paint({ basin, rested_at: rested }) {
     for (const [column, found] of cells.entries()) {
       const time = rested[row][column];
       const at = 4 * ((basin.length - 1 - row) * image.width + column);
-      if (time === null) image.data.set([60, 60, 66, (row + column) % 4 < 2 ? 200 : 130], at);
+      if (time === null) image.data.set([60, 60, 66, (row + column) % 4 < 2 ? 150 : 70], at);
       else if (found !== null) {
         const light = (1.12 - 0.6 * Math.sqrt(time / slowest)) * dim;
-        image.data.set([...HUES[found % HUES.length].map((channel) => channel * light), 215], at);
+        image.data.set([...HUES[found % HUES.length].map((channel) => channel * light), 150], at);
       }
     }
   }

@@ -113,11 +113,9 @@ export class Panel {
       range: [...range],
       showgrid: false,
       zeroline: false,
-      ticks: "inside",
-      ticklen: 3,
-      tickcolor: ink().soft,
+      tickfont: { color: ink().soft },
       ticklabelposition: "inside",
-      ticklabeloverflow: "hide past domain",
+      ticklabeloverflow: "allow",
       nticks: Math.max(5, Math.round(pixels / 60)),
     });
     const layout = { ...baseLayout(), width, height, margin: { l: 0, r: 0, t: 0, b: 0 }, xaxis: axis(picture.domain[0], width), yaxis: axis(picture.domain[1], height) };

@@ -7,7 +7,7 @@ import { changeDetector } from "../core/signal.js";
 import { look, race, view } from "../core/state.js";
 import { Trails } from "./trails.js";
 
-const HOME_CAMERA = { eye: { x: -0.55, y: -1.35, z: 1 }, center: { x: 0, y: 0, z: -0.14 }, up: { x: 0, y: 0, z: 1 } };
+const HOME_CAMERA = { eye: { x: -0.55, y: -1.45, z: 1.05 }, center: { x: 0, y: 0, z: -0.24 }, up: { x: 0, y: 0, z: 1 } };
 
 /** @type {boolean | undefined} */
 let supported;
@@ -96,7 +96,7 @@ export class Scene {
   /** @param {Picture} picture */
   #surface({ x, y, levels }) {
     const z = levels.map((row) => row.map((level) => (level === null ? null : this.#height(level))));
-    const rings = { show: true, start: 0.5 / style.levels, end: 1, size: 1 / style.levels, color: ink().soft, width: 1, highlight: false };
+    const rings = { show: true, start: 0.5 / style.levels, end: 1, size: 1 / style.levels, color: "#7d93ad", width: 1, highlight: false };
     return {
       type: "surface",
       ...{ x, y, z, surfacecolor: levels, cmin: -0.35, cmax: 0.9, colorscale: groundScale(), showscale: false, hoverinfo: "skip" },
