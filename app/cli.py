@@ -36,7 +36,7 @@ def _working(source: IO[bytes]) -> Iterator[tuple[Any, Any]]:
         try:
             yield read_json(source.read()), Job(progress=lambda share: cast(None, bar.update(share - bar.n)))
         except ScenarioError as error:
-            raise click.ClickException(f"{source.name}: {error}") from None
+            raise click.ClickException(str(error)) from None
 
 
 def _write(output: str, content: bytes) -> None:

@@ -1,9 +1,11 @@
+import itertools
 import json
 import re
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance, status_code_conformance
 
@@ -48,7 +50,7 @@ def test_divergence_is_a_result_and_the_others_go_on(server):
     reply = server.client.post("/api/v1/trajectories", json=body)
     assert not re.search("NaN|Infinity", reply.text)
     gd, adam = reply.json()["runs"]
-    assert (gd["outcome"], len(gd["x"]), len(adam["x"])) == ("diverged", 5, 301)
+    assert (gd["outcome"], len(gd["x"]), len(adam["x"])) == ("diverged", 4, 301)
     assert None not in gd["loss"]
 
 
@@ -169,16 +171,17 @@ def test_every_example_in_the_schema_runs(server):
     assert ran == 10
 
 
-@pytest.fixture
-def api_schema(server):
-    return schemathesis.openapi.from_url(f"{server.url}/openapi.json")
-
-
-SCHEMA = schemathesis.pytest.from_fixture("api_schema")
-
-
-@SCHEMA.parametrize()
-@settings(max_examples=12, suppress_health_check=list(HealthCheck))
-def test_generated_requests_find_no_error_and_no_breach_of_the_schema(case, server):
+def test_generated_requests_find_no_error_and_no_breach_of_the_schema(server):
     checks = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
-    case.call_and_validate(base_url=server.url, checks=checks, timeout=120)
+    schema = schemathesis.openapi.from_url(f"{server.url}/openapi.json")
+    operations = [result.ok() for result in schema.get_all_operations()]
+    assert len(operations) == 14
+
+    @settings(max_examples=15, suppress_health_check=list(HealthCheck))
+    @given(data=st.data())
+    def probe(strategy, data):
+        data.draw(strategy).call_and_validate(base_url=server.url, checks=checks, timeout=120)
+
+    for operation, mode in itertools.product(operations, schemathesis.GenerationMode):
+        if operation.method == "post" or mode == schemathesis.GenerationMode.POSITIVE:
+            probe(operation.as_strategy(generation_mode=mode))

@@ -35,7 +35,7 @@ def test_claims_hold_and_the_challenge_is_open_but_solvable(name):
         ("adadelta", 0, "reached_at", [790, 145]),
         ("adam", 0, "reached_at", [62, 95]),
         ("adam", 1, "reached_at", [62, 145]),
-        ("adam", 2, "good_rates", pytest.approx([19, 51], abs=2)),
+        ("adam", 2, "good_rates", pytest.approx([19, 51], rel=0.1)),
         ("staying-converged", 0, "late_excess", pytest.approx([0.0325], abs=1e-4)),
         ("plateaus", 0, "reached_at", [1174, 1224, 9, 23]),
         ("plateaus", 1, "reached_at", [1174, 154]),

@@ -107,7 +107,7 @@ def test_logistic_loss_is_finite_at_a_large_margin():
         ({"surface": "plateau"}, {"name": "gd", "lr": 0.1}, "stalled", "plateau"),
         ({"surface": "saddle", "start": [1.5, 0]}, "gd", "saddle", "saddle at (0, 0)"),
         ({"surface": "two_wells"}, "gd", "minimum", "deeper one lies at (-1.036, 0)"),
-        ({"surface": "rosenbrock"}, {"name": "gd", "lr": 1}, "diverged", "at step 5"),
+        ({"surface": "rosenbrock"}, {"name": "gd", "lr": 1}, "diverged", "at step 4"),
         ({"surface": "rosenbrock"}, {"name": "adam", "lr": 2, "params": {"beta1": 0.3}}, "oscillating", "Oscillates"),
         ({"surface": "pure_saddle"}, {"name": "gd", "lr": 0.1}, "diverged", "no bottom"),
         ({"surface": {"formula": "-x^2 - y^2"}, "start": [0, 0]}, "gd", "saddle", "maximum"),

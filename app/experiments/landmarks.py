@@ -104,7 +104,7 @@ def find(surface: Measurable, domain: Domain) -> Floats:
     points = np.column_stack([at["x"], at["y"], at["loss"], kinds])
     valid = np.isfinite(at["loss"]) & (kinds != NONE) & (is_flat | (kinds == MINIMUM))
     inside = within(points, domain)
-    minima = np.flatnonzero(valid & (kinds == MINIMUM) & is_flat)
+    minima = np.flatnonzero(valid & (kinds == MINIMUM) & curved)
     chosen = valid & inside
     if len(minima):
         best = minima[np.argmin(at["loss"][minima])]

@@ -21,7 +21,7 @@ Criterion = Literal["settled_at", "final_loss"]
 CURVE_POINTS = 161
 _FIELDS = ("settled_at", "final_loss", "last_step")
 # The share of the budget in each round: one over the whole range, then closer looks at the best.
-_ROUNDS = (0.625, 0.25, 0.125)
+_ROUNDS = (0.3125, 0.4375, 0.25)
 _LARGEST_MEMORY = 3  # Betas go up to 1 - 10^-3.
 _PLASTIC = {1: 1.6180339887498949, 2: 1.324717957244746, 3: 1.2207440846057596}
 
@@ -127,8 +127,8 @@ class Search:
         dimensions = len(self._inputs)
         if not round_number:
             return _spread(count, dimensions)
-        leaders = self.points[self.ranking()[: max(1, count // (16 * dimensions * round_number))]]  # type: ignore[index]
-        radius = first_count ** (-1 / dimensions) / (1, 1, 3)[round_number]
+        leaders = self.points[self.ranking()[: max(1, count // (12 * dimensions * round_number**2))]]  # type: ignore[index]
+        radius = first_count ** (-1 / dimensions) / (1, 2, 1.5)[round_number]
         around = (2 * _spread(count // len(leaders), dimensions) - 1) * radius
         return np.clip(leaders[:, None] + around, 0, 1).reshape(-1, dimensions)  # type: ignore[no-any-return]
 
@@ -183,9 +183,9 @@ def affordable_budget(searches: Sequence[Search], most: int, work: int) -> int:
     return budget
 
 
-def search_all(budgets: Sequence[tuple[Search, int]], job: Job) -> None:
+def search_all(budgets: Sequence[tuple[Search, int]], job: Job, later_trials: int = 0) -> None:
     job.charge(
-        sum(search.work(budget + CURVE_POINTS) for search, budget in budgets),
+        sum(search.work(budget + later_trials) for search, budget in budgets),
         "Use a smaller budget, or fewer steps, seeds or optimizers.",
     )
     for number, share in enumerate(_ROUNDS):
@@ -222,7 +222,7 @@ def searches_for(request: TuneRequest) -> list[Search]:
 def tune(request: TuneRequest, job: Job) -> Tuning:
     searches = searches_for(request)
     budget = request.budget or affordable_budget(searches, 4096, 6_000_000_000)
-    search_all([(search, budget) for search in searches], job)
+    search_all([(search, budget) for search in searches], job, CURVE_POINTS)
     evidence = [search.evidence(curve) for search, curve in zip(searches, _curves(searches, job), strict=True)]
     tuned = [
         spec.model_copy(update={"lr": found.lr, "params": search.runner.rule.settings | found.params})

@@ -112,7 +112,7 @@ def _judge(
             reason = Reason.MINIMUM
         elif kind != NONE:
             reason = Reason.SADDLE if kind == SADDLE else Reason.PEAK
-        elif late_peak > 1e4 * scale or rising:
+        elif tail_peak > 1e4 * scale or rising:
             reason = Reason.GROWING
         elif abs(x) + abs(y) > 1e6 * span and abs(loss) > 1e6 * (abs(first_loss) + 1):
             reason = Reason.GROWING if loss > first_loss else Reason.RUNAWAY

@@ -1,0 +1,83 @@
+"""The page as a test sees it."""
+
+from ..harness import wait_until
+from ..links import unlink
+
+# The browser logs these itself, for a refusal or a lost connection.
+NETWORK_LOG = "Failed to load resource"
+PLOTLY_HINT = "willReadFrequently"
+
+
+class Screen:
+    def __init__(self, page, origin):
+        self.page, self.faults, self.requests, self.failed = page, [], [], []
+        page.set_default_timeout(15_000)
+        page.on("pageerror", lambda error: self.faults.append(error.stack))
+        page.on("console", self._heard)
+        page.on("request", lambda request: self._asked(request, origin))
+
+    def _heard(self, message):
+        if NETWORK_LOG in message.text:
+            self.failed.append(message.text)
+        elif message.type == "error" or (message.type == "warning" and "GL Driver" not in message.text and PLOTLY_HINT not in message.text):
+            self.faults.append(message.text)
+
+    def _asked(self, request, origin):
+        self.requests.append(request)
+        if not request.url.startswith((origin, "data:", "blob:")):
+            self.faults.append(f"requested {request.url}")
+
+    def until(self, condition):
+        """Waits while letting the page's events through."""
+        return wait_until(lambda: self.page.wait_for_timeout(10) or condition())
+
+    def ready(self):
+        self.page.wait_for_selector(".contourlevel, .scene .gl-container", state="attached")
+
+    def state(self, name, expression="value"):
+        """An expression on one of the page's signals."""
+        script = f"""async () => {{
+            const root = document.querySelector("script[type=module]").src;
+            const {{ value }} = (await import(new URL("../core/state.js", root))).{name};
+            return {expression};
+        }}"""
+        return self.page.evaluate(script)
+
+    def scenario(self):
+        """The scenario of the race on screen."""
+        return self.state("race", "value.scenario")
+
+    def linked(self):
+        return unlink(self.page.url) if "#" in self.page.url else {}
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).locator("visible=true")
+
+    def type(self, label, text):
+        self.field(label).fill(text)
+        self.field(label).press("Enter")
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def seek(self, step):
+        self.page.fill("#scrubber", str(step))
+
+    def step(self):
+        return int(self.page.inner_text("#step").split("/")[0])
+
+    def pixels(self, selector=".trails"):
+        return self.page.locator(selector).first.evaluate("canvas => canvas.toDataURL()")
+
+    def centre(self, selector):
+        box = self.page.locator(selector).first.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def drag(self, begin, across, down, steps=8):
+        self.page.mouse.move(*begin)
+        self.page.mouse.down()
+        self.page.mouse.move(begin[0] + across, begin[1] + down, steps=steps)
+        self.page.mouse.up()
+
+    def ranges(self):
+        return self.page.evaluate("[...document.querySelectorAll('.panel .ground')].map(p => p.layout && [p.layout.xaxis.range, p.layout.yaxis.range])")
