@@ -7,7 +7,20 @@ if TYPE_CHECKING:
     from .library import *  # noqa: F403
 
 __version__ = "0.1.0"
-__all__ = ["Result", "Scenario", "ScenarioError", "averages", "describe", "ensemble", "league", "run", "saddles", "surface", "sweep", "tune"]  # noqa: F405
+__all__ = [
+    "Result",
+    "Scenario",
+    "ScenarioError",
+    "averages",
+    "describe",
+    "ensemble",
+    "league",
+    "run",
+    "saddles",
+    "surface",
+    "sweep",
+    "tune",
+]  # noqa: F405
 
 
 def __getattr__(name: str) -> Any:

@@ -13,15 +13,29 @@ import click
 
 from . import __version__
 
-_FORMATS = {".json": "json", ".csv": "csv", ".html": "html", ".gif": "gif", ".py": "numpy", ".ipynb": "notebook"}
+_FORMATS = {
+    ".json": "json",
+    ".csv": "csv",
+    ".html": "html",
+    ".gif": "gif",
+    ".py": "numpy",
+    ".ipynb": "notebook",
+}
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _source = click.argument("source", metavar="FILE", type=click.File("rb"))
-_output = click.option("--output", "-o", type=click.Path(dir_okay=False, allow_dash=True), help="Write the result to this file, or to - for standard output.")
+_output = click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    help="Write the result to this file, or to - for standard output.",
+)
 
 
 def _setting(name: str, **options: Any) -> Callable[[Any], Any]:
     variable = f"DESCENT_LAB_{name.upper().replace('-', '_')}"
-    return click.option(f"--{name}", envvar=variable, show_envvar=True, show_default=True, **options)
+    return click.option(
+        f"--{name}", envvar=variable, show_envvar=True, show_default=True, **options
+    )
 
 
 @contextmanager
@@ -32,9 +46,14 @@ def _working(source: IO[bytes]) -> Iterator[tuple[Any, Any]]:
     from .experiments.inputs import ScenarioError, read_json
     from .experiments.job import Job
 
-    with tqdm(total=1, delay=0.5, leave=False, bar_format="{percentage:3.0f}% {bar} {remaining} left") as bar:
+    with tqdm(
+        total=1, delay=0.5, leave=False, bar_format="{percentage:3.0f}% {bar} {remaining} left"
+    ) as bar:
         try:
-            yield read_json(source.read()), Job(progress=lambda share: cast(None, bar.update(share - bar.n)))
+            yield (
+                read_json(source.read()),
+                Job(progress=lambda share: cast(None, bar.update(share - bar.n))),
+            )
         except ScenarioError as error:
             raise click.ClickException(str(error)) from None
 
@@ -66,14 +85,28 @@ def main() -> None:
 @main.command()
 @_setting("host", default="127.0.0.1", help="0.0.0.0 lets the whole network in.")
 @_setting("port", default=8000, type=click.IntRange(1, 65535))
-@_setting("workers", default=min(max(os.cpu_count() or 2, 2), 4), type=click.IntRange(1, 64), help="With two or more, one that dies is replaced.")
+@_setting(
+    "workers",
+    default=min(max(os.cpu_count() or 2, 2), 4),
+    type=click.IntRange(1, 64),
+    help="With two or more, one that dies is replaced.",
+)
 @_setting("lessons", type=_FOLDER, help="A folder of your own lessons.")
 @_setting("public-url", help="The address that /join and QR codes give out.")
 @_setting("root-path", default="", help="A path prefix that the proxy does not strip.")
-@_setting("cors-origins", default="", help="Origins whose pages may call the API, separated by commas.")
+@_setting(
+    "cors-origins", default="", help="Origins whose pages may call the API, separated by commas."
+)
 @_setting("access-log", is_flag=True, help="Log every request.")
 def serve(
-    host: str, port: int, workers: int, lessons: Path | None, public_url: str | None, root_path: str, cors_origins: str, access_log: bool
+    host: str,
+    port: int,
+    workers: int,
+    lessons: Path | None,
+    public_url: str | None,
+    root_path: str,
+    cors_origins: str,
+    access_log: bool,
 ) -> None:
     """Serve the playground, the lessons and the API."""
     from .web import server
@@ -85,13 +118,22 @@ def serve(
         _check(lessons, beside_course=True)
     origins = tuple(origin.rstrip("/") for origin in cors_origins.replace(",", " ").split())
     prefix = f"/{root_path.strip('/')}".rstrip("/")
-    server.serve(Settings(host, port, str(lessons) if lessons else None, public_url, prefix, origins), workers, access_log)
+    server.serve(
+        Settings(host, port, str(lessons) if lessons else None, public_url, prefix, origins),
+        workers,
+        access_log,
+    )
 
 
 @main.command()
 @_source
 @_output
-@click.option("--format", "kind", type=click.Choice([*_FORMATS.values(), "pytorch", "curl"]), help="Default: by the output's suffix.")
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice([*_FORMATS.values(), "pytorch", "curl"]),
+    help="Default: by the output's suffix.",
+)
 def run(source: IO[bytes], output: str | None, kind: Any) -> None:
     """Race a scenario, and print the scoreboard or write a file."""
     from .experiments.plan import prepare
@@ -102,10 +144,16 @@ def run(source: IO[bytes], output: str | None, kind: Any) -> None:
     if output and not kind:
         kind = "json" if output == "-" else _FORMATS.get(Path(output).suffix.lower())
         if not kind:
-            raise click.BadParameter(f"End it in one of {', '.join(_FORMATS)}, or give --format.", param_hint="--output")
+            raise click.BadParameter(
+                f"End it in one of {', '.join(_FORMATS)}, or give --format.", param_hint="--output"
+            )
     with _working(source) as (data, job):
         plan = prepare(Scenario.read(data))
-        content = formats.export(plan, kind, job) if kind else f"{table.scoreboard(race(plan, job))}\n".encode()
+        content = (
+            formats.export(plan, kind, job)
+            if kind
+            else f"{table.scoreboard(race(plan, job))}\n".encode()
+        )
     _write(output or "-", content)
 
 
@@ -131,7 +179,16 @@ def tune(source: IO[bytes], output: str | None) -> None:
 
     with _working(source) as (data, job):
         result = tuning.tune(tuning.TuneRequest.read(data), job)
-    rows = [(e.label, e.lr, " ".join(f"{k}={v}" for k, v in e.params.items()) or None, e.final_loss, e.message) for e in result.evidence]
+    rows = [
+        (
+            e.label,
+            e.lr,
+            " ".join(f"{k}={v}" for k, v in e.params.items()) or None,
+            e.final_loss,
+            e.message,
+        )
+        for e in result.evidence
+    ]
     _report(output, result, [("Optimizer", "Rate", "Betas", "Final loss", "Result"), *rows])
 
 
@@ -144,7 +201,10 @@ def league(source: IO[bytes], output: str | None) -> None:
 
     with _working(source) as (data, job):
         result = leagues.league(leagues.LeagueRequest.read(data), job)
-    rows = [(each.title, *(getattr(found, result.criterion) for found in each.results)) for each in result.fixtures]
+    rows = [
+        (each.title, *(getattr(found, result.criterion) for found in each.results))
+        for each in result.fixtures
+    ]
     ranks = ("Mean rank", *(each.mean_rank for each in result.standings))
     _report(output, result, [("Surface", *(each.label for each in result.standings)), *rows, ranks])
 
@@ -158,7 +218,10 @@ def ensemble(source: IO[bytes], output: str | None) -> None:
 
     with _working(source) as (data, job):
         result = ensembles.ensemble(ensembles.EnsembleRequest.read(data), job)
-    rows = [(each.label, each.low[-1], each.median[-1], each.high[-1], each.ended_early) for each in result.runs]
+    rows = [
+        (each.label, each.low[-1], each.median[-1], each.high[-1], each.ended_early)
+        for each in result.runs
+    ]
     _report(output, result, [("Optimizer", "10%", "Median", "90%", "Ended early"), *rows])
 
 
@@ -190,4 +253,6 @@ def _check(folder: Path, beside_course: bool = False) -> int:
 def check(folder: Path) -> None:
     """Run the claims and the challenge of every lesson in FOLDER."""
     count = _check(folder)
-    click.echo(f"{count} lesson{'s' * (count > 1)} checked: every claim holds, and every challenge can be solved.")
+    click.echo(
+        f"{count} lesson{'s' * (count > 1)} checked: every claim holds, and every challenge can be solved."
+    )

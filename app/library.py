@@ -22,7 +22,20 @@ from .export import figure, formats, table
 if TYPE_CHECKING:
     import plotly.graph_objects
 
-__all__ = ["Result", "Scenario", "ScenarioError", "averages", "describe", "ensemble", "league", "run", "saddles", "surface", "sweep", "tune"]
+__all__ = [
+    "Result",
+    "Scenario",
+    "ScenarioError",
+    "averages",
+    "describe",
+    "ensemble",
+    "league",
+    "run",
+    "saddles",
+    "surface",
+    "sweep",
+    "tune",
+]
 
 Source = Mapping[str, Any] | Input | str | os.PathLike[str] | None
 """A dict, a scenario from an earlier result, or the path of a JSON file."""
@@ -78,14 +91,20 @@ def tune(request: Source = None, /, *, progress: Progress = None, **fields: Any)
     return tuning.tune(read(tuning.TuneRequest, request, fields), Job(progress=progress))
 
 
-def league(request: Source = None, /, *, progress: Progress = None, **fields: Any) -> leagues.League:
+def league(
+    request: Source = None, /, *, progress: Progress = None, **fields: Any
+) -> leagues.League:
     """Tune the optimizers on many surfaces and rank them."""
     return leagues.league(read(leagues.LeagueRequest, request, fields), Job(progress=progress))
 
 
-def ensemble(request: Source = None, /, *, progress: Progress = None, **fields: Any) -> ensembles.Ensemble:
+def ensemble(
+    request: Source = None, /, *, progress: Progress = None, **fields: Any
+) -> ensembles.Ensemble:
     """Repeat a noisy race over many seeds."""
-    return ensembles.ensemble(read(ensembles.EnsembleRequest, request, fields), Job(progress=progress))
+    return ensembles.ensemble(
+        read(ensembles.EnsembleRequest, request, fields), Job(progress=progress)
+    )
 
 
 def averages(request: Source = None, /, **fields: Any) -> averages_lab.Averages:

@@ -6,23 +6,47 @@ from numpy.testing import assert_allclose
 
 from .reference.cases import OPTIMIZERS
 
-AWKWARD_LABELS = ['<a href=x>y</a>', "=1+1", "it's \"so\"\n'''); raise SystemExit #", "</script>\nEND\n$(false) β"]
+AWKWARD_LABELS = [
+    "<a href=x>y</a>",
+    "=1+1",
+    "it's \"so\"\n'''); raise SystemExit #",
+    "</script>\nEND\n$(false) β",
+]
 RULE = "lambda = lambda/2 + g\nstate = if(t > 2, sign(lambda), min(g, 1, 2))\nw = w - lr*state*sqrt(2)/(1 + norm(g))^np"
 SCENARIOS = [
-    *({"surface": "saddle", "start": [1, 0.4], "optimizers": [{"name": name, "lr": 0.03, "params": params}]} for name, params, *_ in OPTIMIZERS),
+    *(
+        {
+            "surface": "saddle",
+            "start": [1, 0.4],
+            "optimizers": [{"name": name, "lr": 0.03, "params": params}],
+        }
+        for name, params, *_ in OPTIMIZERS
+    ),
     *({"surface": entry.name, "steps": 12} for entry in lab.describe().surfaces),
     {
         "surface": "logistic_regression",
         "noise": 0.2,
         "seed": 4,
         "batch_size": 64,
-        "optimizers": [{"name": "momentum", "schedule": entry.name, "clip_norm": 0.7, "clip_value": 0.6} for entry in lab.describe().schedules],
+        "optimizers": [
+            {"name": "momentum", "schedule": entry.name, "clip_norm": 0.7, "clip_value": 0.6}
+            for entry in lab.describe().schedules
+        ],
     },
     {
-        "surface": {"formula": "r = hypot(x, y)\nsoftplus(r - e) + a*atan(x)*tanh(y) + relu(x)^1.5 + (x > y)*0.1", "params": {"a": 0.3}},
+        "surface": {
+            "formula": "r = hypot(x, y)\nsoftplus(r - e) + a*atan(x)*tanh(y) + relu(x)^1.5 + (x > y)*0.1",
+            "params": {"a": 0.3},
+        },
         "start": [2, 1],
         "optimizers": [
-            {"rule": RULE, "lr": 0.02, "params": {"np": 0.5}, "label": label, "schedule": {"formula": "lr/(1 + e)^0.75", "unit": "step"}}
+            {
+                "rule": RULE,
+                "lr": 0.02,
+                "params": {"np": 0.5},
+                "label": label,
+                "schedule": {"formula": "lr/(1 + e)^0.75", "unit": "step"},
+            }
             for label in AWKWARD_LABELS
         ],
     },

@@ -81,7 +81,11 @@ def chromium(*flags):
     """The browser on PATH, or else the one that Playwright installed."""
     names = ("chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
-    quiet = [f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1", "--no-proxy-server", "--disable-quic"]
+    quiet = [
+        f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1",
+        "--no-proxy-server",
+        "--disable-quic",
+    ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=[*quiet, *flags])
         yield browser

@@ -7,7 +7,11 @@ import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
-from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance, status_code_conformance
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
 
 JSON = {"Content-Type": "application/json"}
 AXIS = {"over": "lr", "from": 0.01, "to": 1}
@@ -35,7 +39,12 @@ def test_an_empty_scenario_runs_the_opening_race(post):
     [
         FULL,
         {"surface": "sparse_features", "batch_size": 9},
-        {"surface": {"name": "linear_regression", "data": {"input": [10, 20, 35], "target": [1, 500, 2]}}},
+        {
+            "surface": {
+                "name": "linear_regression",
+                "data": {"input": [10, 20, 35], "target": [1, 500, 2]},
+            }
+        },
         {"surface": "pure_saddle", "optimizers": ["gd"] * 12},
     ],
 )
@@ -46,7 +55,11 @@ def test_the_filled_scenario_gives_the_same_runs(post, scenario):
 
 
 def test_divergence_is_a_result_and_the_others_go_on(server):
-    body = {"surface": "rosenbrock", "optimizers": [{"name": "gd", "lr": 1}, "adam"], "details": True}
+    body = {
+        "surface": "rosenbrock",
+        "optimizers": [{"name": "gd", "lr": 1}, "adam"],
+        "details": True,
+    }
     reply = server.client.post("/api/v1/trajectories", json=body)
     assert not re.search("NaN|Infinity", reply.text)
     gd, adam = reply.json()["runs"]
@@ -60,34 +73,131 @@ def test_divergence_is_a_result_and_the_others_go_on(server):
         ("trajectories", {"step": 3}, "step", "Did you mean 'steps'"),
         ("trajectories", {"surface": "rosenbrok"}, "surface.name", "Did you mean 'rosenbrock'"),
         ("trajectories", {"optimizers": ["adom"]}, "optimizers[0].name", "Did you mean 'adam'"),
-        ("trajectories", {"optimizers": [{"name": "adam", "learning_rate": 1}]}, "optimizers[0].learning_rate", "'lr'"),
-        ("trajectories", {"optimizers": [{"name": "adam", "params": {"beta": 1}}]}, "optimizers[0].params.beta", "Did you mean 'beta"),
-        ("trajectories", {"optimizers": [{"name": "adam", "params": {"beta1": 1}}]}, "optimizers[0].params.beta1", "below 1"),
-        ("trajectories", {"optimizers": [{"name": "adam", "params": {"eps": "tiny"}}]}, "optimizers[0].params.eps", "number"),
-        ("trajectories", {"optimizers": [{"name": "gd", "lr": -1}]}, "optimizers[0].lr", "greater than or equal to 0"),
-        ("trajectories", {"optimizers": [{"name": "gd", "lr": True}]}, "optimizers[0].lr", "not true or false"),
-        ("trajectories", {"optimizers": [{"name": "gd", "lr": "0,1"}]}, "optimizers[0].lr", "with a point"),
-        ("trajectories", {"optimizers": [{"name": "gd", "rule": "w = g"}]}, "optimizers[0]", "not both"),
-        ("trajectories", {"optimizers": [{"rule": "w = w - rl*g"}]}, "optimizers[0].rule", "'rl' has no value"),
+        (
+            "trajectories",
+            {"optimizers": [{"name": "adam", "learning_rate": 1}]},
+            "optimizers[0].learning_rate",
+            "'lr'",
+        ),
+        (
+            "trajectories",
+            {"optimizers": [{"name": "adam", "params": {"beta": 1}}]},
+            "optimizers[0].params.beta",
+            "Did you mean 'beta",
+        ),
+        (
+            "trajectories",
+            {"optimizers": [{"name": "adam", "params": {"beta1": 1}}]},
+            "optimizers[0].params.beta1",
+            "below 1",
+        ),
+        (
+            "trajectories",
+            {"optimizers": [{"name": "adam", "params": {"eps": "tiny"}}]},
+            "optimizers[0].params.eps",
+            "number",
+        ),
+        (
+            "trajectories",
+            {"optimizers": [{"name": "gd", "lr": -1}]},
+            "optimizers[0].lr",
+            "greater than or equal to 0",
+        ),
+        (
+            "trajectories",
+            {"optimizers": [{"name": "gd", "lr": True}]},
+            "optimizers[0].lr",
+            "not true or false",
+        ),
+        (
+            "trajectories",
+            {"optimizers": [{"name": "gd", "lr": "0,1"}]},
+            "optimizers[0].lr",
+            "with a point",
+        ),
+        (
+            "trajectories",
+            {"optimizers": [{"name": "gd", "rule": "w = g"}]},
+            "optimizers[0]",
+            "not both",
+        ),
+        (
+            "trajectories",
+            {"optimizers": [{"rule": "w = w - rl*g"}]},
+            "optimizers[0].rule",
+            "'rl' has no value",
+        ),
         ("trajectories", {"optimizers": [{"rule": "v = g"}]}, "optimizers[0].rule", "never moves"),
-        ("trajectories", {"optimizers": [{"name": "gd", "schedule": {"name": "cosine", "params": {"warmup": 50}}}]}, "optimizers[0].schedule.params.length", "greater than warmup"),
+        (
+            "trajectories",
+            {
+                "optimizers": [
+                    {"name": "gd", "schedule": {"name": "cosine", "params": {"warmup": 50}}}
+                ]
+            },
+            "optimizers[0].schedule.params.length",
+            "greater than warmup",
+        ),
         ("trajectories", {"optimizers": ["gd"] * 13}, "optimizers", "at most 12"),
-        ("trajectories", {"surface": {"formula": "x", "params": {"a": 1}}}, "surface.params.a", "Unknown parameter"),
-        ("trajectories", {"surface": {"formula": "log(x)"}, "start": [-1, 0]}, "start", "no finite value"),
-        ("trajectories", {"surface": {"domain": [[1, 0], [0, 1]]}}, "surface.domain", "low to high"),
-        ("trajectories", {"surface": {"name": "linear_regression", "data": {"input": [1, 2], "target": [1]}}}, "surface.data", "target has 1"),
-        ("trajectories", {"surface": {"name": "logistic_regression", "data": {"input": [1], "target": [-1]}}}, "surface.data.target", "0 or 1"),
+        (
+            "trajectories",
+            {"surface": {"formula": "x", "params": {"a": 1}}},
+            "surface.params.a",
+            "Unknown parameter",
+        ),
+        (
+            "trajectories",
+            {"surface": {"formula": "log(x)"}, "start": [-1, 0]},
+            "start",
+            "no finite value",
+        ),
+        (
+            "trajectories",
+            {"surface": {"domain": [[1, 0], [0, 1]]}},
+            "surface.domain",
+            "low to high",
+        ),
+        (
+            "trajectories",
+            {"surface": {"name": "linear_regression", "data": {"input": [1, 2], "target": [1]}}},
+            "surface.data",
+            "target has 1",
+        ),
+        (
+            "trajectories",
+            {"surface": {"name": "logistic_regression", "data": {"input": [1], "target": [-1]}}},
+            "surface.data.target",
+            "0 or 1",
+        ),
         ("trajectories", {"batch_size": 4}, "batch_size", "surface with data"),
         ("trajectories", {"version": 2}, "version", "newer"),
         ("trajectories", {"steps": 10**6}, "steps", "100000"),
-        ("trajectories", {"steps": 10**5, "optimizers": ["gd"] * 12}, "steps", "limit is 1,500,000"),
+        (
+            "trajectories",
+            {"steps": 10**5, "optimizers": ["gd"] * 12},
+            "steps",
+            "limit is 1,500,000",
+        ),
         ("trajectories", [], "", "JSON object"),
         ("surface", {"resolution": 5000}, "resolution", "512"),
         ("sweeps", {"axes": [AXIS | {"over": "params.beta"}]}, "axes[0].over", "cannot be swept"),
         ("sweeps", {"axes": [AXIS | {"from": 0, "scale": "log"}]}, "axes[0].from", "above zero"),
         ("sweeps", {"axes": [AXIS, AXIS]}, "axes[1].over", "different"),
-        ("sweeps", {"axes": [AXIS | {"count": 4096}, AXIS | {"over": "start.x", "count": 4096}]}, "axes", "cells"),
-        ("sweeps", {"steps": 10**5, "axes": [AXIS | {"count": 1024}, AXIS | {"over": "start.x", "count": 1024}]}, "", "work allowed"),
+        (
+            "sweeps",
+            {"axes": [AXIS | {"count": 4096}, AXIS | {"over": "start.x", "count": 4096}]},
+            "axes",
+            "cells",
+        ),
+        (
+            "sweeps",
+            {
+                "steps": 10**5,
+                "axes": [AXIS | {"count": 1024}, AXIS | {"over": "start.x", "count": 1024}],
+            },
+            "",
+            "work allowed",
+        ),
         ("tune", {"steps": 10**5, "budget": 60_000}, "", "work allowed"),
         ("league", {"surfaces": ["bowl", "boal"]}, "surfaces[1].name", "Did you mean 'bowl'"),
     ],
@@ -131,15 +241,23 @@ def test_a_missing_content_type_is_named(server):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them(server, post, encoding):
     content = json.dumps(FULL, indent=2).replace("\n", "\r\n").encode(encoding)
-    assert server.client.post("/api/v1/trajectories", content=content, headers=JSON).json() == post("trajectories", FULL)
+    assert server.client.post("/api/v1/trajectories", content=content, headers=JSON).json() == post(
+        "trajectories", FULL
+    )
 
 
 @pytest.mark.parametrize("streamed", [False, True])
 def test_a_body_over_the_limit_is_a_413(server, streamed):
     limit = server.client.get("/api/v1/catalog").json()["limits"]["body_bytes"]
     content = b"{}".ljust(limit)
-    assert server.client.post("/api/v1/trajectories", content=content, headers=JSON).status_code == 200
-    reply = server.client.post("/api/v1/trajectories", content=iter([content, b" "]) if streamed else content + b" ", headers=JSON)
+    assert (
+        server.client.post("/api/v1/trajectories", content=content, headers=JSON).status_code == 200
+    )
+    reply = server.client.post(
+        "/api/v1/trajectories",
+        content=iter([content, b" "]) if streamed else content + b" ",
+        headers=JSON,
+    )
     assert reply.status_code == 413
     assert "limit" in reply.json()["detail"]
 
@@ -164,7 +282,9 @@ def test_every_example_in_the_schema_runs(server):
     ran = 0
     for path, methods in schema["paths"].items():
         if "post" in methods and "{" not in path:
-            name = methods["post"]["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+            name = methods["post"]["requestBody"]["content"]["application/json"]["schema"][
+                "$ref"
+            ].rpartition("/")[2]
             for example in schema["components"]["schemas"][name]["examples"]:
                 assert server.client.post(path, json=example).status_code == 200, path
                 ran += 1
@@ -172,7 +292,12 @@ def test_every_example_in_the_schema_runs(server):
 
 
 def test_generated_requests_find_no_error_and_no_breach_of_the_schema(server):
-    checks = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+    checks = [
+        not_a_server_error,
+        status_code_conformance,
+        content_type_conformance,
+        response_schema_conformance,
+    ]
     schema = schemathesis.openapi.from_url(f"{server.url}/openapi.json")
     operations = [result.ok() for result in schema.get_all_operations()]
     assert len(operations) == 14

@@ -14,7 +14,9 @@ STORED = Path(__file__).parent / "stored" / "scenario-v1.json"
 
 
 def invoke(*arguments, body=None):
-    return CliRunner().invoke(main, list(map(str, arguments)), input=None if body is None else json.dumps(body))
+    return CliRunner().invoke(
+        main, list(map(str, arguments)), input=None if body is None else json.dumps(body)
+    )
 
 
 def test_a_version_one_scenario_keeps_its_result():
@@ -28,7 +30,16 @@ def test_run_prints_the_scoreboard():
     assert lines[2].split()[:4:3] == ["Momentum", "96"]
 
 
-@pytest.mark.parametrize(("suffix", "begins"), [("json", b'{"scenario"'), ("CSV", b"\xef\xbb\xbflabel,"), ("html", b"<"), ("gif", b"GIF89a"), ("py", b"import")])
+@pytest.mark.parametrize(
+    ("suffix", "begins"),
+    [
+        ("json", b'{"scenario"'),
+        ("CSV", b"\xef\xbb\xbflabel,"),
+        ("html", b"<"),
+        ("gif", b"GIF89a"),
+        ("py", b"import"),
+    ],
+)
 def test_run_writes_by_suffix(tmp_path, suffix, begins):
     assert invoke("run", STORED, "-o", tmp_path / f"race.{suffix}").exit_code == 0
     assert (tmp_path / f"race.{suffix}").read_bytes().startswith(begins)
@@ -40,7 +51,11 @@ def test_run_writes_by_suffix(tmp_path, suffix, begins):
         ("tune", {"optimizers": ["gd"]}, "Settles at step 5"),
         ("league", {"surfaces": ["bowl"]}, "Mean rank"),
         ("ensemble", {"noise": 1}, "Median"),
-        ("sweep", {"axes": [{"over": "lr", "from": 0.07, "to": 0.09, "count": 2}]}, '"outcome":["minimum","diverged"]'),
+        (
+            "sweep",
+            {"axes": [{"over": "lr", "from": 0.07, "to": 0.09, "count": 2}]},
+            '"outcome":["minimum","diverged"]',
+        ),
     ],
 )
 def test_comparisons(command, body, words):
@@ -65,6 +80,12 @@ def test_long_work_reports_progress():
 def test_a_busy_port_gets_a_clear_message():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        done = subprocess.run([COMMAND, "serve"], env={"DESCENT_LAB_PORT": str(port)}, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [COMMAND, "serve"],
+            env={"DESCENT_LAB_PORT": str(port)},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
     assert done.returncode == 1
     assert f"Port {port} is in use" in done.stderr

@@ -31,12 +31,30 @@ def with_setting(scenario, over, value):
 @pytest.mark.parametrize(
     ("scenario", "axes"),
     [
-        ({"surface": "rastrigin", "optimizers": [{"name": "adam", "lr": 0.7}]}, [axis("start.x", -3, 3, 9), axis("start.y", -2, 3, 31)]),
-        ({"surface": "rosenbrock", "optimizers": ["momentum"]}, [axis("lr", 1e-4, 1, 11, "log"), axis("params.beta", 0, 0.99, 5)]),
-        ({"surface": "himmelblau", "optimizers": ["nadam"]}, [axis("params.beta2", 0.5, 0.999, 7), axis("params.momentum_decay", 0, 1, 6)]),
-        ({"surface": "tiny_network", "batch_size": 40, "noise": 0.1, "optimizers": ["rmsprop"]}, [axis("seed", 0, 3, 4), axis("lr", 0.01, 1, 5)]),
-        ({"surface": {"formula": "log(x + 4) + y^2"}, "optimizers": ["gd"]}, [axis("lr", 0.001, 2, 40, "log")]),
-        ({"optimizers": [{"name": "gd", "schedule": "exponential"}]}, [axis("params.gamma", 0.5, 1, 3), axis("params.condition", 1, 60, 4)]),
+        (
+            {"surface": "rastrigin", "optimizers": [{"name": "adam", "lr": 0.7}]},
+            [axis("start.x", -3, 3, 9), axis("start.y", -2, 3, 31)],
+        ),
+        (
+            {"surface": "rosenbrock", "optimizers": ["momentum"]},
+            [axis("lr", 1e-4, 1, 11, "log"), axis("params.beta", 0, 0.99, 5)],
+        ),
+        (
+            {"surface": "himmelblau", "optimizers": ["nadam"]},
+            [axis("params.beta2", 0.5, 0.999, 7), axis("params.momentum_decay", 0, 1, 6)],
+        ),
+        (
+            {"surface": "tiny_network", "batch_size": 40, "noise": 0.1, "optimizers": ["rmsprop"]},
+            [axis("seed", 0, 3, 4), axis("lr", 0.01, 1, 5)],
+        ),
+        (
+            {"surface": {"formula": "log(x + 4) + y^2"}, "optimizers": ["gd"]},
+            [axis("lr", 0.001, 2, 40, "log")],
+        ),
+        (
+            {"optimizers": [{"name": "gd", "schedule": "exponential"}]},
+            [axis("params.gamma", 0.5, 1, 3), axis("params.condition", 1, 60, 4)],
+        ),
     ],
 )
 def test_a_cell_equals_the_single_run(scenario, axes):
@@ -47,27 +65,42 @@ def test_a_cell_equals_the_single_run(scenario, axes):
             with_setting(single, swept.spec.over, float(swept.values[at]))
         (run,) = lab.run(single).runs
         steps = [np.nan if step is None else step for step in (run.reached_at, run.settled_at)]
-        assert_array_equal([result[field][cell] for field in FIELDS[:5]], [run.x[-1], run.y[-1], run.loss[-1], *steps])
+        assert_array_equal(
+            [result[field][cell] for field in FIELDS[:5]],
+            [run.x[-1], run.y[-1], run.loss[-1], *steps],
+        )
         assert result["outcome"][cell] == run.outcome
 
 
 def test_gd_diverges_exactly_past_two_over_the_curvature():
-    result = lab.sweep(optimizers=["gd"], axes=[axis("lr", 0.0701, 0.0901, 101)], fields=["outcome"])
+    result = lab.sweep(
+        optimizers=["gd"], axes=[axis("lr", 0.0701, 0.0901, 101)], fields=["outcome"]
+    )
     assert_array_equal(result["outcome"] == "diverged", result.axes[0].values * 25 > 2)
 
 
 def test_momentum_diverges_exactly_past_its_closed_form():
     optimizer = {"name": "momentum", "params": {"average": False}}
-    result = lab.sweep(optimizers=[optimizer], axes=[axis("lr", 0.01, 0.2, 120), axis("params.beta", 0, 0.95, 40)], fields=["outcome"])
+    result = lab.sweep(
+        optimizers=[optimizer],
+        axes=[axis("lr", 0.01, 0.2, 120), axis("params.beta", 0, 0.95, 40)],
+        fields=["outcome"],
+    )
     ratio = result.axes[0].values * 25 / (2 + 2 * result.axes[1].values[:, None])
     clear = np.abs(ratio - 1) > 0.001
     assert_array_equal((result["outcome"] == "diverged")[clear], (ratio > 1)[clear])
 
 
 def test_basins_name_the_minimum_reached(post):
-    body = {"surface": "saddle", "axes": [axis("start.x", -1, 1, 3), axis("start.y", -1, 1, 5)], "fields": ["basin", "rested_at", "outcome"]}
+    body = {
+        "surface": "saddle",
+        "axes": [axis("start.x", -1, 1, 3), axis("start.y", -1, 1, 5)],
+        "fields": ["basin", "rested_at", "outcome"],
+    }
     reply = post("sweeps", body)
-    ends = [[None if at is None else reply["minima"][at]["y"] for at in row] for row in reply["basin"]]
+    ends = [
+        [None if at is None else reply["minima"][at]["y"] for at in row] for row in reply["basin"]
+    ]
     assert ends == [[y] * 3 for y in (-1, -1, None, 1, 1)]
     assert reply["outcome"][2] == ["saddle"] * 3
     assert reply["rested_at"][0][1] == 0 < reply["rested_at"][0][0]
@@ -76,7 +109,9 @@ def test_basins_name_the_minimum_reached(post):
 def test_a_large_map_arrives_whole(post):
     axes = [axis("start.x", -2, 2, 300), axis("start.y", -1, 1, 200)]
     reply = post("sweeps", {"axes": axes, "fields": ["final_x", "settled_at"], "steps": 5})
-    assert_array_equal(reply["final_x"], lab.sweep(axes=axes, fields=["final_x"], steps=5)["final_x"])
+    assert_array_equal(
+        reply["final_x"], lab.sweep(axes=axes, fields=["final_x"], steps=5)["final_x"]
+    )
     assert {type(step) for row in reply["settled_at"] for step in row} == {int, type(None)}
 
 
@@ -84,9 +119,13 @@ def test_a_large_map_arrives_whole(post):
 def test_the_tuner_is_within_five_percent_of_a_dense_search(surface):
     tuning = lab.tune(surface=surface)
     lowest = (tuning.scenario.target or 0) - 0.001
-    for spec, found, run in zip(tuning.scenario.optimizers, tuning.evidence, lab.run(tuning.scenario).runs, strict=True):
+    for spec, found, run in zip(
+        tuning.scenario.optimizers, tuning.evidence, lab.run(tuning.scenario).runs, strict=True
+    ):
         assert (run.settled_at, run.loss[-1]) == (found.settled_at, found.final_loss)
-        dense = lab.sweep(surface=surface, optimizers=[spec.name], axes=[axis("lr", 1e-5, 1e3, 2000, "log")])
+        dense = lab.sweep(
+            surface=surface, optimizers=[spec.name], axes=[axis("lr", 1e-5, 1e3, 2000, "log")]
+        )
         settled = dense["settled_at"][np.isfinite(dense["settled_at"])]
         if len(settled):
             assert found.settled_at <= 1.05 * settled.min()
@@ -101,7 +140,9 @@ def test_the_tuner_finds_the_best_rate_of_a_quadratic():
 
 
 def test_tuning_the_betas_comes_near_the_best_momentum():
-    plain, both = (lab.tune(optimizers=["momentum"], betas=betas).evidence[0] for betas in (False, True))
+    plain, both = (
+        lab.tune(optimizers=["momentum"], betas=betas).evidence[0] for betas in (False, True)
+    )
     assert both.settled_at < 20 < plain.settled_at
     assert 0.3 < both.params["beta"] < 0.7
 
@@ -133,7 +174,9 @@ def test_an_ensemble_summarises_its_seeds():
 def test_a_league_ranks_typed_rules_too():
     uphill = {"rule": "w = w + lr*g", "label": "Uphill"}
     league = lab.league(optimizers=["gd", uphill], batch_size=10, steps=100)
-    assert [fixture.surface for fixture in league.fixtures] == [entry.name for entry in lab.describe().surfaces]
+    assert [fixture.surface for fixture in league.fixtures] == [
+        entry.name for entry in lab.describe().surfaces
+    ]
     assert league.fixtures[0].ranks == [1, 2]
     assert league.standings[0].mean_rank < 1.2 < 1.8 < league.standings[1].mean_rank
 
@@ -148,5 +191,10 @@ def test_a_stopped_job_stops_within_a_few_tasks():
 
     job = Job(progress=progress, cores=2)
     with pytest.raises(StoppedError):
-        sweep(SweepRequest.read({"axes": [axis("start.x", -1, 1, 1024), axis("start.y", -1, 1, 1024)]}), job)
+        sweep(
+            SweepRequest.read(
+                {"axes": [axis("start.x", -1, 1, 1024), axis("start.y", -1, 1, 1024)]}
+            ),
+            job,
+        )
     assert 0 < max(shares) < 0.05

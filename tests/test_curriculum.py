@@ -50,7 +50,9 @@ def test_exact_figures(name, experiment, measure, values):
 
 
 def test_the_papers_are_made_from_the_lessons(server):
-    sheet, key, reference = (server.client.get(path).text for path in ("/worksheet", "/answer-key", "/reference"))
+    sheet, key, reference = (
+        server.client.get(path).text for path in ("/worksheet", "/answer-key", "/reference")
+    )
     assert sheet.count("<h2>") == key.count("☒") == 15
     assert "☒" not in sheet
     assert ">448<" in key

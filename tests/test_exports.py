@@ -31,7 +31,9 @@ def test_the_notebook_is_valid_and_runs():
 
 
 def test_the_curl_command_runs(server, post):
-    command = server.client.post("/page/curl", json={"scenario": AWKWARD, "server": server.url}).json()
+    command = server.client.post(
+        "/page/curl", json={"scenario": AWKWARD, "server": server.url}
+    ).json()
     printed = subprocess.run(["sh", "-c", command], capture_output=True, check=True).stdout
     assert json.loads(printed) == post("trajectories", AWKWARD)
 
@@ -44,7 +46,13 @@ def test_csv_is_exact_and_its_labels_stay_text():
 
 
 def test_the_gif_moves():
-    image = Image.open(io.BytesIO(lab.run(surface="rosenbrock", optimizers=[{"name": "gd", "lr": 1}, "adam"]).export("gif")))
+    image = Image.open(
+        io.BytesIO(
+            lab.run(surface="rosenbrock", optimizers=[{"name": "gd", "lr": 1}, "adam"]).export(
+                "gif"
+            )
+        )
+    )
     first = np.array(image.convert("RGB"))
     image.seek(image.n_frames - 1)
     assert image.n_frames > 40

@@ -122,10 +122,23 @@ def test_limits(formula, words):
         read(formula, SURFACE)
 
 
-PIECES = [*"xywgte()[]|+-*/^=<,;\n .012²π", "lr", "sin", "if", "max", "norm", "1e9", "f(x,y)=", "np."]
+PIECES = [
+    *"xywgte()[]|+-*/^=<,;\n .012²π",
+    "lr",
+    "sin",
+    "if",
+    "max",
+    "norm",
+    "1e9",
+    "f(x,y)=",
+    "np.",
+]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=20), st.sampled_from([SURFACE, RULE, SCHEDULE]))
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=20),
+    st.sampled_from([SURFACE, RULE, SCHEDULE]),
+)
 def test_any_text_is_read_or_clearly_refused(text, dialect):
     try:
         formula = read(text, dialect)
@@ -152,15 +165,27 @@ def test_functions_match_numpy_in_a_map_and_alone(name):
     random = np.random.default_rng(0)
     wide = random.choice([-1, 1], 3000) * 10.0 ** random.uniform(-300, 300, 3000)
     special = [0, 1, -1, 5e-324, 709.7, -744, 1000, -1000, np.pi, np.pi / 2]
-    x = np.concatenate([random.uniform(-1, 1, 3000), random.uniform(-700, 700, 3000), random.uniform(-2e6, 2e6, 1000), wide, special])
+    x = np.concatenate(
+        [
+            random.uniform(-1, 1, 3000),
+            random.uniform(-700, 700, 3000),
+            random.uniform(-2e6, 2e6, 1000),
+            wide,
+            special,
+        ]
+    )
     x = x[(np.abs(x) < 1e150) & ((np.abs(x) > 1e-150) | (x == 0))] if name == "hypot" else x
     y = random.uniform(-3, 3, len(x))
     arity = FUNCTIONS[name].arity
     formula = f"{name}({', '.join(['x', 'y', '2'][:arity])})"
     expected = NUMPY[name](*[x, y, 2][:arity])
     found = heights(formula, x, y)
-    assert_allclose(found, np.where(np.isfinite(expected), expected, np.nan), rtol=2e-15, atol=1e-305)
-    assert_array_equal([heights(formula, *point)[0] for point in zip(x[::97], y[::97], strict=True)], found[::97])
+    assert_allclose(
+        found, np.where(np.isfinite(expected), expected, np.nan), rtol=2e-15, atol=1e-305
+    )
+    assert_array_equal(
+        [heights(formula, *point)[0] for point in zip(x[::97], y[::97], strict=True)], found[::97]
+    )
 
 
 def combined(parts):
@@ -168,7 +193,12 @@ def combined(parts):
     return st.one_of(
         st.builds("({} {} {})".format, parts, st.sampled_from("+-*/"), parts),
         st.builds("{}({})".format, st.sampled_from([*unary, "-"]), parts),
-        st.builds("{}({}, {})".format, st.sampled_from(["min", "max", "hypot", "atan2", "pow"]), parts, parts),
+        st.builds(
+            "{}({}, {})".format,
+            st.sampled_from(["min", "max", "hypot", "atan2", "pow"]),
+            parts,
+            parts,
+        ),
         st.builds("({})^{}".format, parts, st.sampled_from(["2", "3", "-1", "0.5", "1.7"])),
         st.builds("if({} < 1, {}, {})".format, parts, parts, parts),
     )
@@ -193,7 +223,12 @@ def test_derivatives_match_finite_differences(formula, seed):
     assume(np.abs(hessian).max() < 300 and np.abs(z).max() < 1e3)
     slopes = [(z[1, 2] - z[1, 0]) / (2 * h), (z[2, 1] - z[0, 1]) / (2 * h)]
     assert_allclose([details.gradient.x[0], details.gradient.y[0]], slopes, rtol=1e-4, atol=1e-4)
-    assert_allclose([details.curvature.low[0], details.curvature.high[0]], np.linalg.eigvalsh(hessian), rtol=1e-3, atol=2e-3)
+    assert_allclose(
+        [details.curvature.low[0], details.curvature.high[0]],
+        np.linalg.eigvalsh(hessian),
+        rtol=1e-3,
+        atol=2e-3,
+    )
 
 
 @given(EXPRESSIONS, EXPRESSIONS)
@@ -202,7 +237,9 @@ def test_compiled_rules_match_their_exported_python(first, second):
     """The compiler fuses and reuses registers; the exported script does neither."""
     rule = f"x = x/2 + g\ny = sin(y + w)\ns = s/2 + tanh({first})\nw = w - lr*s*x/(sqrt(2*abs({second})) + 1)"
     try:
-        result = lab.run(surface="saddle", start=[0.6, 0.4], steps=3, optimizers=[{"rule": rule, "lr": 0.1}])
+        result = lab.run(
+            surface="saddle", start=[0.6, 0.4], steps=3, optimizers=[{"rule": rule, "lr": 0.1}]
+        )
     except lab.ScenarioError:
         assume(False)
     script = {"print": lambda *_: None}

@@ -10,11 +10,16 @@ def test_an_average_is_the_sum_of_its_weights_times_the_past():
         assert result.synthetic
         for average in result.averages:
             assert average.weights @ result.values[::-1] == pytest.approx(average.average[-1])
-            assert average.moving_window[-1] == pytest.approx(result.values[-average.window :].mean())
+            assert average.moving_window[-1] == pytest.approx(
+                result.values[-average.window :].mean()
+            )
 
 
 def test_bias_correction_reproduces_a_constant():
-    on, off = (lab.averages(values=[40] * 3, betas=[0.98], bias_correction=flag).averages[0] for flag in (True, False))
+    on, off = (
+        lab.averages(values=[40] * 3, betas=[0.98], bias_correction=flag).averages[0]
+        for flag in (True, False)
+    )
     assert_allclose(on.average, 40)
     assert_allclose(off.average, 40 * (1 - 0.98 ** np.arange(1, 4)))
 

@@ -18,7 +18,15 @@ def faults(path):
         return [str(error)]
 
 
-@pytest.mark.parametrize("content", [LESSON.encode(), LESSON.replace("\n", "\r\n").encode("utf-8-sig"), f"\n{LESSON}".rstrip().encode()], ids=range(3))
+@pytest.mark.parametrize(
+    "content",
+    [
+        LESSON.encode(),
+        LESSON.replace("\n", "\r\n").encode("utf-8-sig"),
+        f"\n{LESSON}".rstrip().encode(),
+    ],
+    ids=range(3),
+)
 def test_a_version_one_lesson_opens_as_people_save_it(tmp_path, content):
     (path := tmp_path / "clipping.md").write_bytes(content)
     assert faults(path) == []
@@ -75,7 +83,11 @@ def test_check_fails_on_a_false_claim(tmp_path):
 
 def test_a_challenge_counts_only_on_its_own_terms(post):
     def state(**changes):
-        scenario = {"surface": {"params": {"condition": 50}}, "steps": 500, "optimizers": [{"name": "gd", "lr": 0.038}]}
+        scenario = {
+            "surface": {"params": {"condition": 50}},
+            "steps": 500,
+            "optimizers": [{"name": "gd", "lr": 0.038}],
+        }
         return post("lessons/learning-rate/check", {"scenario": scenario | changes})["challenge"]
 
     assert state() == "solved"

@@ -22,8 +22,12 @@ def solo(optimizer, **scenario):
 @pytest.mark.parametrize(("name", "params"), [row[:2] for row in OPTIMIZERS], ids=str)
 def test_every_step_matches_the_reference(name, params, surface):
     start, lr = SURFACES[surface]
-    run = solo({"name": name, "lr": lr, "params": params}, surface=surface, start=start, steps=STEPS)
-    assert_allclose(np.column_stack([run.x, run.y])[1:], PATHS[key(name, params, surface)], rtol=0, atol=1e-9)
+    run = solo(
+        {"name": name, "lr": lr, "params": params}, surface=surface, start=start, steps=STEPS
+    )
+    assert_allclose(
+        np.column_stack([run.x, run.y])[1:], PATHS[key(name, params, surface)], rtol=0, atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("entry", CATALOG.optimizers, ids=NAMES)
@@ -46,7 +50,12 @@ def test_the_published_text_is_what_runs(entry):
         ({"name": "rmsprop", "lr": 0.1, "params": {"eps": 1}}, 1, 0.877485),
         ({"name": "rmsprop", "lr": 0.1, "params": {"eps": 1, "eps_in_root": True}}, 1, 0.830969),
         (
-            {"name": "momentum", "lr": 0.1, "params": {"average": False}, "schedule": {"name": "exponential", "params": {"gamma": 0.1}, "unit": "step"}},
+            {
+                "name": "momentum",
+                "lr": 0.1,
+                "params": {"average": False},
+                "schedule": {"name": "exponential", "params": {"gamma": 0.1}, "unit": "step"},
+            },
             2,
             0.766,
         ),
@@ -81,7 +90,10 @@ E = np.arange(60)
         ({"name": "exponential"}, lambda e: 0.95**e),
         ({"name": "inverse_sqrt", "params": {"k": 2}}, lambda e: 2 / np.sqrt(e + 1)),
         ({"name": "staircase", "params": {"every": 7, "gamma": 0.3}}, lambda e: 0.3 ** (e // 7)),
-        ({"name": "cosine", "params": {"length": 12}}, lambda e: np.cos(np.pi * np.minimum(e, 12) / 24) ** 2),
+        (
+            {"name": "cosine", "params": {"length": 12}},
+            lambda e: np.cos(np.pi * np.minimum(e, 12) / 24) ** 2,
+        ),
         (
             {"name": "cosine", "params": {"warmup": 4, "length": 14}},
             lambda e: np.where(e < 4, e / 4, np.cos(np.pi * np.minimum(e - 4, 10) / 20) ** 2),
@@ -99,7 +111,12 @@ def test_schedules_match_their_formulas(schedule, factor, unit):
 
 @pytest.mark.parametrize(
     ("clipping", "gradient"),
-    [({"clip_norm": 5}, (3, 4)), ({"clip_norm": 50}, (6, 8)), ({"clip_value": 7}, (6, 7)), ({"clip_value": 1, "clip_norm": 2**-0.5}, (0.5, 0.5))],
+    [
+        ({"clip_norm": 5}, (3, 4)),
+        ({"clip_norm": 50}, (6, 8)),
+        ({"clip_value": 7}, (6, 7)),
+        ({"clip_value": 1, "clip_norm": 2**-0.5}, (0.5, 0.5)),
+    ],
 )
 def test_clipping(clipping, gradient):
     run = solo({"name": "gd", "lr": 1, **clipping}, surface=ROUND["surface"], start=[3, 4], steps=1)
@@ -107,7 +124,9 @@ def test_clipping(clipping, gradient):
 
 
 def test_a_rule_can_use_the_gradients_norm():
-    run = solo({"rule": "w -= lr*g/norm(g)", "lr": 0.5}, surface=ROUND["surface"], start=[3, 4], steps=2)
+    run = solo(
+        {"rule": "w -= lr*g/norm(g)", "lr": 0.5}, surface=ROUND["surface"], start=[3, 4], steps=2
+    )
     assert (run.x[2], run.y[2]) == pytest.approx((2.4, 3.2))
 
 

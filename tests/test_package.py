@@ -5,13 +5,19 @@ import zipfile
 
 from .harness import ROOT, Server
 
-SHIPPED = {"app": "descent_lab", "static": "descent_lab/static", "templates": "descent_lab/templates"}
+SHIPPED = {
+    "app": "descent_lab",
+    "static": "descent_lab/static",
+    "templates": "descent_lab/templates",
+}
 
 
 def test_the_wheel_holds_the_tree_and_races_from_outside_the_checkout(tmp_path):
     source = tmp_path / "source"
     for folder in SHIPPED:
-        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        shutil.copytree(
+            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".*")
+        )
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     expected = {
@@ -23,7 +29,9 @@ def test_the_wheel_holds_the_tree_and_races_from_outside_the_checkout(tmp_path):
     pip = [sys.executable, "-m", "pip", "-q"]
     subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, source], check=True)
     (wheel,) = tmp_path.glob("*.whl")
-    assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name} == expected
+    assert {
+        name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name
+    } == expected
 
     site = tmp_path / "site"
     subprocess.run([*pip, "install", "--no-deps", "--target", site, wheel], check=True)
@@ -31,9 +39,19 @@ def test_the_wheel_holds_the_tree_and_races_from_outside_the_checkout(tmp_path):
     log = tmp_path / "log"
     with (
         log.open("w") as stderr,
-        Server("--workers", 1, command=(site / "bin" / "descent-lab", "serve"), env={"PYTHONPATH": str(site)}, cwd=tmp_path, stderr=stderr) as server,
+        Server(
+            "--workers",
+            1,
+            command=(site / "bin" / "descent-lab", "serve"),
+            env={"PYTHONPATH": str(site)},
+            cwd=tmp_path,
+            stderr=stderr,
+        ) as server,
     ):
-        assert server.client.post("/api/v1/trajectories", json={}).json()["runs"][0]["settled_at"] == 62
+        assert (
+            server.client.post("/api/v1/trajectories", json={}).json()["runs"][0]["settled_at"]
+            == 62
+        )
         assert server.client.get("/lessons/adam").status_code == 200
     assert "Compiling the kernel" in log.read_text()
     assert list(site.rglob("*.nbi"))

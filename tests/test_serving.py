@@ -29,7 +29,12 @@ def begin(server, route, body, length=None):
 
 
 def metric(server, name):
-    return sum(float(value) for value in re.findall(rf"^descent_lab_{name}\S* (\S+)$", server.client.get("/metrics").text, re.M))
+    return sum(
+        float(value)
+        for value in re.findall(
+            rf"^descent_lab_{name}\S* (\S+)$", server.client.get("/metrics").text, re.M
+        )
+    )
 
 
 def test_overload_sheds_heavy_work_serves_races_and_stops_when_clients_leave():
@@ -41,7 +46,10 @@ def test_overload_sheds_heavy_work_serves_races_and_stops_when_clients_leave():
             refused = server.client.post("/api/v1/tune", json={})
             assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
             assert server.client.post("/api/v1/trajectories", json={}).status_code == 200
-            assert server.client.post("/api/v1/trajectories", json={"steps": 20_000}).status_code == 200
+            assert (
+                server.client.post("/api/v1/trajectories", json={"steps": 20_000}).status_code
+                == 200
+            )
         wait_until(lambda: metric(server, "abandoned_total") == 32)
         # Were the maps still running, this would wait out the queue and be refused.
         assert server.client.post("/api/v1/tune", json={}).status_code == 200
@@ -59,7 +67,11 @@ def test_slow_clients_hold_up_no_one(server):
 
 def test_concurrent_requests_do_not_mix(server):
     def race(seed):
-        body = {"surface": {"name": "linear_regression", "params": {"rows": 3000}}, "batch_size": 9, "seed": seed % 3}
+        body = {
+            "surface": {"name": "linear_regression", "params": {"rows": 3000}},
+            "batch_size": 9,
+            "seed": seed % 3,
+        }
         return server.client.post("/api/v1/trajectories", json=body).json()
 
     with ThreadPoolExecutor(6) as pool:
@@ -75,7 +87,9 @@ def test_a_killed_worker_is_replaced_and_sigterm_stops_cleanly():
         wait_until(lambda: len(now := server.workers()) == len(workers) and victim not in now)
         wait_until(lambda: answers(server.port))
         for _ in range(10):
-            httpx.post(f"{server.url}/api/v1/trajectories", json={}, trust_env=False).raise_for_status()
+            httpx.post(
+                f"{server.url}/api/v1/trajectories", json={}, trust_env=False
+            ).raise_for_status()
         wait_until(lambda: metric(server, 'requests_total{route="/api/v1/trajectories"') == 10)
     assert server.process.returncode == 0
 
@@ -87,16 +101,29 @@ def test_headers_are_strict_and_cors_is_off(server):
     assert "Access-Control-Allow-Origin" not in page.headers
     assert "frame-ancestors *" in server.client.get("/embed").headers["Content-Security-Policy"]
     script = server.client.get(re.search(r'src="\.([^"]+plotly.min.js)"', page.text)[1])
-    assert (script.headers["Content-Encoding"], script.headers["Cache-Control"][-9:]) == ("gzip", "immutable")
+    assert (script.headers["Content-Encoding"], script.headers["Cache-Control"][-9:]) == (
+        "gzip",
+        "immutable",
+    )
     assert server.client.get("/static/x/%2e%2e/pyproject.toml").status_code == 404
 
 
 def test_settings_come_from_the_environment():
-    env = {"CORS_ORIGINS": "http://a.test, http://b.test/", "ROOT_PATH": "lab/", "PUBLIC_URL": "https://uni.test/lab", "WORKERS": "1"}
+    env = {
+        "CORS_ORIGINS": "http://a.test, http://b.test/",
+        "ROOT_PATH": "lab/",
+        "PUBLIC_URL": "https://uni.test/lab",
+        "WORKERS": "1",
+    }
     with Server(env={f"DESCENT_LAB_{name}": value for name, value in env.items()}) as server:
         for origin, allowed in (("http://b.test", "http://b.test"), ("http://c.test", None)):
-            reply = server.client.post("/lab/api/v1/trajectories", json={}, headers={"Origin": origin})
-            assert (reply.status_code, reply.headers.get("Access-Control-Allow-Origin")) == (200, allowed)
+            reply = server.client.post(
+                "/lab/api/v1/trajectories", json={}, headers={"Origin": origin}
+            )
+            assert (reply.status_code, reply.headers.get("Access-Control-Allow-Origin")) == (
+                200,
+                allowed,
+            )
         assert server.client.get("/lab/page/addresses").json()["urls"] == ["https://uni.test/lab/"]
 
 
@@ -109,7 +136,9 @@ def test_settings_come_from_the_environment():
         ("0.0.0.0", "uni.test", True, "browser", []),
     ],
 )
-def test_the_room_is_never_given_a_wrong_address(monkeypatch, host, asked_as, contained, source, urls):
+def test_the_room_is_never_given_a_wrong_address(
+    monkeypatch, host, asked_as, contained, source, urls
+):
     monkeypatch.setattr(addresses, "lan_addresses", lambda: ["192.0.2.7"])
     monkeypatch.setattr(addresses, "_in_container", lambda: contained)
     assert addresses.addresses(Settings(host=host), asked_as) == {"source": source, "urls": urls}

@@ -7,7 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 
 def points(surface, kind):
-    return [(p.x, p.y, p.loss) for p in lab.surface(surface=surface, resolution=2).critical_points if p.kind == kind]
+    return [
+        (p.x, p.y, p.loss)
+        for p in lab.surface(surface=surface, resolution=2).critical_points
+        if p.kind == kind
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,10 +51,14 @@ def test_flat_points_are_the_known_ones(name, counts, lowest):
     ],
 )
 def test_typed_minima_are_found(formula, minimum):
-    assert [found[:2] for found in points({"formula": formula}, "minimum")] == [pytest.approx(minimum, abs=1e-4)]
+    assert [found[:2] for found in points({"formula": formula}, "minimum")] == [
+        pytest.approx(minimum, abs=1e-4)
+    ]
 
 
-@pytest.mark.parametrize("formula", ["x + y", "x^2 + y", "log(x) + y^2", "x^2 - y^2", "5", "exp(x) + y^2"])
+@pytest.mark.parametrize(
+    "formula", ["x + y", "x^2 + y", "log(x) + y^2", "x^2 - y^2", "5", "exp(x) + y^2"]
+)
 def test_no_minimum_is_invented(formula):
     assert lab.run(surface={"formula": formula}).scenario.target is None
 
@@ -63,12 +71,25 @@ def test_the_grid_is_indexed_by_y_then_x():
 
 
 def test_the_bowl_turns():
-    picture = lab.surface(surface={"name": "bowl", "params": {"condition": 4, "angle": 30}}, resolution=5)
+    picture = lab.surface(
+        surface={"name": "bowl", "params": {"condition": 4, "angle": 30}}, resolution=5
+    )
     x, y, a = picture.x, picture.y[:, None], np.radians(30)
-    assert_allclose(picture.z, ((x * np.cos(a) + y * np.sin(a)) ** 2 + 4 * (y * np.cos(a) - x * np.sin(a)) ** 2) / 2)
+    assert_allclose(
+        picture.z,
+        ((x * np.cos(a) + y * np.sin(a)) ** 2 + 4 * (y * np.cos(a) - x * np.sin(a)) ** 2) / 2,
+    )
 
 
-@pytest.mark.parametrize("surface", ["ackley", {"formula": "abs(x) + abs(y)"}, {"formula": "(x^2 + y^2)^0.3"}, {"formula": "max(x, -x) + y^2"}])
+@pytest.mark.parametrize(
+    "surface",
+    [
+        "ackley",
+        {"formula": "abs(x) + abs(y)"},
+        {"formula": "(x^2 + y^2)^0.3"},
+        {"formula": "max(x, -x) + y^2"},
+    ],
+)
 def test_a_kink_has_no_slope(surface):
     for run in lab.run(surface=surface, start=[0, 0]).runs:
         assert_array_equal([run.x, run.y], np.zeros((2, 301)))
@@ -85,13 +106,20 @@ def test_a_hole_is_drawn_and_ends_a_run():
 
 
 def test_a_branch_that_is_not_taken_does_no_harm():
-    (run,) = lab.run(surface={"formula": "if(x > 0, sqrt(x), x^2) + y^2"}, start=[-1, 0], steps=1, optimizers=[{"name": "gd", "lr": 0.1}]).runs
+    (run,) = lab.run(
+        surface={"formula": "if(x > 0, sqrt(x), x^2) + y^2"},
+        start=[-1, 0],
+        steps=1,
+        optimizers=[{"name": "gd", "lr": 0.1}],
+    ).runs
     assert run.x[1] == pytest.approx(-0.8)
 
 
 def test_logistic_loss_is_finite_at_a_large_margin():
     surface = {"name": "logistic_regression", "data": {"input": [1, -1], "target": [0, 0]}}
-    (run,) = lab.run(surface=surface, start=[1000, 0], steps=1, optimizers=["gd"], details=True).runs
+    (run,) = lab.run(
+        surface=surface, start=[1000, 0], steps=1, optimizers=["gd"], details=True
+    ).runs
     assert (run.loss[0], run.details.gradient.x[0], run.details.gradient.y[0]) == (500, 0.5, 0.5)
 
 
@@ -102,13 +130,23 @@ def test_logistic_loss_is_finite_at_a_large_margin():
         ({}, {"name": "gd", "lr": 0.002}, "moving", "more steps"),
         ({}, {"name": "gd", "lr": 0.08}, "oscillating", "smaller rate"),
         ({}, {"name": "gd", "lr": 0.082}, "diverged", "below 0.08"),
-        ({}, {"name": "gd", "lr": 0.01, "schedule": {"name": "exponential", "unit": "step"}}, "stalled", "slower decay"),
+        (
+            {},
+            {"name": "gd", "lr": 0.01, "schedule": {"name": "exponential", "unit": "step"}},
+            "stalled",
+            "slower decay",
+        ),
         ({"noise": 3}, "gd", "oscillating", "noise"),
         ({"surface": "plateau"}, {"name": "gd", "lr": 0.1}, "stalled", "plateau"),
         ({"surface": "saddle", "start": [1.5, 0]}, "gd", "saddle", "saddle at (0, 0)"),
         ({"surface": "two_wells"}, "gd", "minimum", "deeper one lies at (-1.036, 0)"),
         ({"surface": "rosenbrock"}, {"name": "gd", "lr": 1}, "diverged", "at step 4"),
-        ({"surface": "rosenbrock"}, {"name": "adam", "lr": 2, "params": {"beta1": 0.3}}, "oscillating", "Oscillates"),
+        (
+            {"surface": "rosenbrock"},
+            {"name": "adam", "lr": 2, "params": {"beta1": 0.3}},
+            "oscillating",
+            "Oscillates",
+        ),
         ({"surface": "pure_saddle"}, {"name": "gd", "lr": 0.1}, "diverged", "no bottom"),
         ({"surface": {"formula": "-x^2 - y^2"}, "start": [0, 0]}, "gd", "saddle", "maximum"),
         ({"surface": {"formula": "(x + y)^2"}}, "adam", "minimum", "minimum"),

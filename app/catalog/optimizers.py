@@ -58,7 +58,9 @@ def _in_root(default: bool) -> Parameter:
 
 
 def _weight_decay(default: float) -> Parameter:
-    return Parameter("weight_decay", default, "Pulls the weights towards zero.", allowed=NOT_NEGATIVE)
+    return Parameter(
+        "weight_decay", default, "Pulls the weights towards zero.", allowed=NOT_NEGATIVE
+    )
 
 
 _MOMENTUM = (
@@ -154,7 +156,11 @@ OPTIMIZERS = {
             "(rho) add it under the root.",
             (memory("beta", 0.9, _BETA2.meaning), epsilon(1e-8), _in_root(False)),
             _adaptive(0.5),
-            lambda p: None if p["eps_in_root"] else Torch("RMSprop", {"alpha": p["beta"], "eps": p["eps"]}),
+            lambda p: (
+                None
+                if p["eps_in_root"]
+                else Torch("RMSprop", {"alpha": p["beta"], "eps": p["eps"]})
+            ),
         ),
         Optimizer(
             "adadelta",
@@ -168,7 +174,10 @@ OPTIMIZERS = {
             "Zeiler (2012), ADADELTA: An Adaptive Learning Rate Method",
             "All three share the rule. PyTorch's rate is 1, as in the paper; Keras has a rate of "
             "0.001, rho 0.95 and eps 1e-7.",
-            (memory("rho", 0.9, "Memory of both averages."), epsilon(1e-6, "Sets the first step's size.")),
+            (
+                memory("rho", 0.9, "Memory of both averages."),
+                epsilon(1e-6, "Sets the first step's size."),
+            ),
             lambda *_: 1,
             lambda p: Torch("Adadelta", dict(p)),
         ),
@@ -255,7 +264,14 @@ OPTIMIZERS = {
             "that cannot be set.",
             (
                 *_MOMENTS,
-                Parameter("momentum_decay", 0.004, "How fast the momentum rises.", (1e-4, 1), "log", NOT_NEGATIVE),
+                Parameter(
+                    "momentum_decay",
+                    0.004,
+                    "How fast the momentum rises.",
+                    (1e-4, 1),
+                    "log",
+                    NOT_NEGATIVE,
+                ),
             ),
             _adaptive(1),
             _torch_adam("NAdam", "momentum_decay"),

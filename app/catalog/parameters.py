@@ -55,7 +55,9 @@ def typed(name: str, in_rule: bool) -> Parameter:
     """A slider for a free name in a typed formula, guessed from what such names usually mean."""
     meaning = "A parameter of your formula."
     if in_rule and re.fullmatch(r"(beta|rho|mu|momentum)_?\d?|b[12]", name):
-        return Parameter(name, 0.999 if name.endswith("2") else 0.9, meaning, (0, 0.9999), "near_one")
+        return Parameter(
+            name, 0.999 if name.endswith("2") else 0.9, meaning, (0, 0.9999), "near_one"
+        )
     if re.fullmatch("eps(ilon)?", name):
         return Parameter(name, 1e-8, meaning, (1e-16, 1), "log")
     return Parameter(name, 1, meaning, (-5, 5))

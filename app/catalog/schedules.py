@@ -15,7 +15,9 @@ class Schedule:
 
 
 def _gamma(default: float) -> Parameter:
-    return Parameter("gamma", default, "What the rate is multiplied by.", (0, 1), allowed=NOT_NEGATIVE)
+    return Parameter(
+        "gamma", default, "What the rate is multiplied by.", (0, 1), allowed=NOT_NEGATIVE
+    )
 
 
 SCHEDULES = {
@@ -27,7 +29,11 @@ SCHEDULES = {
             "Inverse time",
             "lr/(1 + decay_rate*e)",
             "Falls fast at first, then ever more slowly.",
-            (Parameter("decay_rate", 1, "How fast the rate falls.", (1e-3, 10), "log", NOT_NEGATIVE),),
+            (
+                Parameter(
+                    "decay_rate", 1, "How fast the rate falls.", (1e-3, 10), "log", NOT_NEGATIVE
+                ),
+            ),
         ),
         Schedule(
             "exponential",
@@ -48,7 +54,12 @@ SCHEDULES = {
             "Staircase",
             "lr*gamma^floor(e/every)",
             "Holds, then drops.",
-            (Parameter("every", 10, "Units between drops.", (1, 100), allowed=(1, 1e9), kind="integer"), _gamma(0.5)),
+            (
+                Parameter(
+                    "every", 10, "Units between drops.", (1, 100), allowed=(1, 1e9), kind="integer"
+                ),
+                _gamma(0.5),
+            ),
         ),
         Schedule(
             "cosine",
@@ -57,9 +68,17 @@ SCHEDULES = {
             "if(e < warmup, lr*e/warmup, lr*(1 + cos(pi*p))/2)",
             "Rises from 0 during the warm-up, then follows half a cosine down to 0.",
             (
-                Parameter("warmup", 0, "Units of linear rise.", (0, 50), allowed=(0, 1e9), kind="integer"),
                 Parameter(
-                    "length", 30, "Units until the rate is 0, the warm-up included.", (1, 1000), "log", (1, 1e9), "integer"
+                    "warmup", 0, "Units of linear rise.", (0, 50), allowed=(0, 1e9), kind="integer"
+                ),
+                Parameter(
+                    "length",
+                    30,
+                    "Units until the rate is 0, the warm-up included.",
+                    (1, 1000),
+                    "log",
+                    (1, 1e9),
+                    "integer",
                 ),
             ),
         ),

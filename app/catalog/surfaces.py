@@ -35,9 +35,19 @@ def _square(half: float) -> Domain:
 
 def _rows(count: int, scatter: float) -> tuple[Parameter, ...]:
     return (
-        Parameter("rows", count, "The number of examples.", (10, 10_000), "log", (1, MAX_ROWS), "integer"),
-        Parameter("scatter", scatter, "How far the examples stray from the truth.", (0, 2), allowed=(0, 100)),
-        Parameter("data_seed", 0, "Chooses the examples.", (0, 20), allowed=(0, 2**32 - 1), kind="integer"),
+        Parameter(
+            "rows", count, "The number of examples.", (10, 10_000), "log", (1, MAX_ROWS), "integer"
+        ),
+        Parameter(
+            "scatter",
+            scatter,
+            "How far the examples stray from the truth.",
+            (0, 2),
+            allowed=(0, 100),
+        ),
+        Parameter(
+            "data_seed", 0, "Chooses the examples.", (0, 20), allowed=(0, 2**32 - 1), kind="integer"
+        ),
     )
 
 
@@ -60,7 +70,14 @@ SURFACES = {
             lambda p: 1.75 / max(p["condition"], 2),
             0.1,
             (
-                Parameter("condition", 25, "How many times steeper it is across than along.", (1, 1000), "log", (1e-9, 1e9)),
+                Parameter(
+                    "condition",
+                    25,
+                    "How many times steeper it is across than along.",
+                    (1, 1000),
+                    "log",
+                    (1e-9, 1e9),
+                ),
                 Parameter("angle", 0, "How far it is turned, in degrees.", (-90, 90)),
             ),
         ),
@@ -228,7 +245,11 @@ SURFACES = {
             (2.1, 0.3),
             0.08,
             0.05,
-            (Parameter("width", 0.35, "The width of the narrow minimum.", (0.1, 1.5), allowed=_POSITIVE),),
+            (
+                Parameter(
+                    "width", 0.35, "The width of the narrow minimum.", (0.1, 1.5), allowed=_POSITIVE
+                ),
+            ),
         ),
         Surface(
             "linear_regression",

@@ -34,7 +34,9 @@ class _Fusion:
         a, b = self._absorb(part)
         if count == 2:
             return a, b
-        return (*self._factors(b, 2), a) if self._can_absorb(b, "mul") else (*self._factors(a, 2), b)
+        return (
+            (*self._factors(b, 2), a) if self._can_absorb(b, "mul") else (*self._factors(a, 2), b)
+        )
 
     def _divides_by_root(self, part: Value) -> bool:
         divisor = part.args[1]
@@ -57,7 +59,12 @@ class _Fusion:
         if op == "sub" and self._can_absorb(b, "div") and self._divides_by_root(b):
             numerator, divisor = self._absorb(b)
             square, offset = self._under_root(divisor)
-            return "adaptive_step", (a, *self._factors(numerator, 3), *self._factors(square, 2), offset)
+            return "adaptive_step", (
+                a,
+                *self._factors(numerator, 3),
+                *self._factors(square, 2),
+                offset,
+            )
         if op == "sub" and right:
             return "sub_mul", (a, *self._absorb(b))
         if op in ("add", "sub", "mul") and left:
@@ -97,7 +104,9 @@ def _commit(section: list[Value], commits: list[tuple[Value, Value]], number: in
         if last_read.get(state, -1) + clearance <= position[value]:
             value.register = state.register
         else:
-            section.append(Value("copy", (value,), wide=True, section=number, register=state.register))
+            section.append(
+                Value("copy", (value,), wide=True, section=number, register=state.register)
+            )
 
 
 class _Registers:
@@ -189,7 +198,8 @@ def compile_loop(loop: Loop) -> Program:
         varying=np.array(list(varying.values()), dtype=np.int64),
         varying_names=tuple(varying),
         block=min(max(block, _BLOCK_RANGE[0]), _BLOCK_RANGE[1]),
-        step_work=3 + _work(code[kernel.EVALUATE], code[kernel.ADVANCE], *code[kernel.FIRST_WATCH :]),
+        step_work=3
+        + _work(code[kernel.EVALUATE], code[kernel.ADVANCE], *code[kernel.FIRST_WATCH :]),
         row_work=3 + _work(code[kernel.ALL_ROWS]),
         batch_work=_work(code[kernel.BATCH_ROWS]),
     )

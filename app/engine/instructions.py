@@ -9,7 +9,19 @@ from numpy.typing import NDArray
 
 from . import elementary
 from .jit import helper, inline
-from .simd import LANES, Width, absolute, first_lane, floor, many_lanes, one_lane, read, select, sqrt, write
+from .simd import (
+    LANES,
+    Width,
+    absolute,
+    first_lane,
+    floor,
+    many_lanes,
+    one_lane,
+    read,
+    select,
+    sqrt,
+    write,
+)
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

@@ -14,7 +14,9 @@ from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PLAIN: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_ENGINE_DIGEST = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+_ENGINE_DIGEST = zlib.crc32(
+    b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+)
 
 
 def entry(function: F) -> F:

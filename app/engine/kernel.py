@@ -136,7 +136,9 @@ def run_blocks(
         for step in range(steps + 1):
             memory[STEP, 0] = step
             if row_count:
-                _average_rows(code, sections, np.int64(ALL_ROWS), means, memory, lanes, columns, in_order)
+                _average_rows(
+                    code, sections, np.int64(ALL_ROWS), means, memory, lanes, columns, in_order
+                )
             execute(code, sections[EVALUATE, 0], sections[EVALUATE, 1], lanes)
             if lanes == 1 or _any_lane_failed(memory, loss, lanes):
                 for lane in range(lanes):
@@ -165,7 +167,9 @@ def run_blocks(
                     np.random.shuffle(shuffled)
                     position = 0
                 batch = shuffled[position : position + batch_size]
-                _average_rows(code, sections, np.int64(BATCH_ROWS), means, memory, lanes, columns, batch)
+                _average_rows(
+                    code, sections, np.int64(BATCH_ROWS), means, memory, lanes, columns, batch
+                )
                 position += batch_size
             execute(code, sections[ADVANCE, 0], sections[ADVANCE, 1], lanes)
 

@@ -61,7 +61,9 @@ class Listing:
 
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
-        self.sections: list[list[Value]] = [[] for _ in range(kernel.FIRST_WATCH + len(loop.watches))]
+        self.sections: list[list[Value]] = [
+            [] for _ in range(kernel.FIRST_WATCH + len(loop.watches))
+        ]
         self.commits: list[list[tuple[Value, Value]]] = [[] for _ in self.sections]
         self.constants: dict[str, Value] = {}
         self.one = self._constant(1.0)

@@ -80,7 +80,9 @@ def _define(function: Any, arity: int, emit: Callable[..., Any], result: Any = _
             lower_builtin(function, *kinds)(lower)
 
 
-def _primitive(arity: int, emit: Callable[..., Any], result: Any = _LanesType) -> Callable[..., Vec]:
+def _primitive(
+    arity: int, emit: Callable[..., Any], result: Any = _LanesType
+) -> Callable[..., Vec]:
     def function(*_: Vec) -> Vec:
         raise TypeError("Lanes exist only in compiled code.")
 
@@ -91,7 +93,10 @@ def _primitive(arity: int, emit: Callable[..., Any], result: Any = _LanesType) -
 def _llvm(name: str, arity: int = 1) -> Callable[..., Vec]:
     def emit(builder: Any, *args: Any) -> Any:
         vector = args[0].type
-        kind, full_name = ir.FunctionType(vector, [vector] * arity), f"llvm.{name}.v{vector.count}f64"
+        kind, full_name = (
+            ir.FunctionType(vector, [vector] * arity),
+            f"llvm.{name}.v{vector.count}f64",
+        )
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), args)
 
     return _primitive(arity, emit)

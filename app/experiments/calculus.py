@@ -46,7 +46,9 @@ class Calculus:
 
     @cached_property
     def heights(self) -> Program:
-        return compile_loop(Loop(START, {"loss": self.loss}, varying=_BY_START, columns=self.columns))
+        return compile_loop(
+            Loop(START, {"loss": self.loss}, varying=_BY_START, columns=self.columns)
+        )
 
     @cached_property
     def newton(self) -> Program:
@@ -59,8 +61,15 @@ class Calculus:
         # Along a level valley the Hessian has rank one, and its pseudo-inverse is H/|H|².
         invertible = apply("less", 1e-13 * size, apply("abs", determinant))
         dx, dy = (
-            apply("chain", apply("if", invertible, full, flat), 1 / apply("if", invertible, determinant, size))
-            for full, flat in ((yy * gx - xy * gy, xx * gx + xy * gy), (xx * gy - xy * gx, xy * gx + yy * gy))
+            apply(
+                "chain",
+                apply("if", invertible, full, flat),
+                1 / apply("if", invertible, determinant, size),
+            )
+            for full, flat in (
+                (yy * gx - xy * gy, xx * gx + xy * gy),
+                (xx * gy - xy * gx, xy * gx + yy * gy),
+            )
         )
         distance = hypot(dx, dy)
         outputs = {
@@ -95,10 +104,21 @@ class Calculus:
             "x": found["best_x"] + radius * apply("cos", angle),
             "y": found["best_y"] + radius * apply("sin", angle),
         }
-        initial = {"best_x": START["x"], "best_y": START["y"], "best": constant(math.inf), "radius": symbol("reach"), "angle": constant(0)}
+        initial = {
+            "best_x": START["x"],
+            "best_y": START["y"],
+            "best": constant(math.inf),
+            "radius": symbol("reach"),
+            "angle": constant(0),
+        }
         # The first output is a constant, so that a trial outside the surface ends nothing.
         outputs = {"guard": constant(0), "x": best["best_x"], "y": best["best_y"]}
-        loop = Loop(START | initial, outputs, found | trial | {"radius": radius, "angle": angle}, varying=_BY_START)
+        loop = Loop(
+            START | initial,
+            outputs,
+            found | trial | {"radius": radius, "angle": angle},
+            varying=_BY_START,
+        )
         return compile_loop(loop)
 
 

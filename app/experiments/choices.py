@@ -52,17 +52,25 @@ def read_typed(text: str, dialect: Dialect, known: Sequence[str], at: Location) 
         raise ScenarioError(at, error.message, error.span) from None
 
 
-def _choice(formula: Formula, parameters: Mapping[str, Parameter], settings: dict[str, Setting], prefix: str) -> Choice:
+def _choice(
+    formula: Formula, parameters: Mapping[str, Parameter], settings: dict[str, Setting], prefix: str
+) -> Choice:
     switches = tuple((name, value) for name, value in settings.items() if isinstance(value, bool))
     return Choice(Shape(formula, switches, prefix), parameters, settings)
 
 
 def _unknown_parameter(name: str, known: Mapping[str, object], at: Location) -> ScenarioError:
-    return ScenarioError((*at, "params", name), f"Unknown parameter '{name}'. {suggest(name, known)}")
+    return ScenarioError(
+        (*at, "params", name), f"Unknown parameter '{name}'. {suggest(name, known)}"
+    )
 
 
 def built_in(
-    formula: Formula, declared: Sequence[Parameter], given: Mapping[str, Setting], prefix: str, at: Location
+    formula: Formula,
+    declared: Sequence[Parameter],
+    given: Mapping[str, Setting],
+    prefix: str,
+    at: Location,
 ) -> Choice:
     parameters = {parameter.name: parameter for parameter in declared}
     settings = {parameter.name: parameter.default for parameter in declared}
@@ -74,7 +82,9 @@ def built_in(
             raise ScenarioError((*at, "params", name), f"{parameter.name} is given twice.")
         if fault := parameter.fault(value):
             raise ScenarioError((*at, "params", name), fault)
-        settings[parameter.name] = {"switch": bool, "integer": int, "number": float}[parameter.kind](value)
+        settings[parameter.name] = {"switch": bool, "integer": int, "number": float}[
+            parameter.kind
+        ](value)
     return _choice(formula, parameters, settings, prefix)
 
 

@@ -17,7 +17,16 @@ FIRST, EARLY, MARK, LATE, TAIL, ALWAYS = range(6)
 # What a verdict reads, in the order in which it reads it.
 EVIDENCE = (
     *("loss", "x", "y", "final_loss", "final_x", "final_y", "first_loss", "early_peak"),
-    *("mark_x", "mark_y", "mark_loss", "late_peak", "late_trough", "travel", "tail_peak", "last_step"),
+    *(
+        "mark_x",
+        "mark_y",
+        "mark_loss",
+        "late_peak",
+        "late_trough",
+        "travel",
+        "tail_peak",
+        "last_step",
+    ),
 )
 
 
@@ -39,7 +48,14 @@ def windows(steps: int) -> list[tuple[int, int]]:
     """The steps at which each watch looks. ALWAYS runs last, so the others see the old point."""
     mark = steps - max(1, steps // 4)
     tail = steps + 1 - min(max(1, steps // 10), 20)
-    return [(0, 0), (steps // 4, steps // 2), (mark, mark), (mark + 1, steps), (tail, steps), (0, steps)]
+    return [
+        (0, 0),
+        (steps // 4, steps // 2),
+        (mark, mark),
+        (mark + 1, steps),
+        (tail, steps),
+        (0, steps),
+    ]
 
 
 def _watches(loss: Node) -> dict[str, tuple[int, Node, Node]]:
@@ -53,7 +69,11 @@ def _watches(loss: Node) -> dict[str, tuple[int, Node, Node]]:
         "final_loss": (ALWAYS, _NAN, loss),
         "final_x": (ALWAYS, _NAN, X),
         "final_y": (ALWAYS, _NAN, Y),
-        "reached_at": (ALWAYS, _INFINITY, apply("min", old("reached_at"), apply("if", arrived, _STEP, _INFINITY))),
+        "reached_at": (
+            ALWAYS,
+            _INFINITY,
+            apply("min", old("reached_at"), apply("if", arrived, _STEP, _INFINITY)),
+        ),
         "last_above": (ALWAYS, constant(-1), apply("if", arrived, old("last_above"), _STEP)),
         "rested_at": (ALWAYS, ZERO, apply("if", resting, old("rested_at"), _STEP)),
         "rest_x": (ALWAYS, START["x"], apply("if", resting, old("rest_x"), X)),
@@ -74,7 +94,10 @@ def _seen_gradient(design: Design) -> tuple[Node, ...]:
     calculus = calculus_of(design.surface)
     gradient = calculus.batch_gradient if design.batched else calculus.gradient
     if design.noisy:
-        gradient = tuple(g + symbol("noise") * symbol(f"noise.{axis}") for g, axis in zip(gradient, "xy", strict=True))
+        gradient = tuple(
+            g + symbol("noise") * symbol(f"noise.{axis}")
+            for g, axis in zip(gradient, "xy", strict=True)
+        )
     if design.clips_value:
         bound = symbol("clip_value")
         gradient = tuple(apply("min", apply("max", g, -bound), bound) for g in gradient)
@@ -90,7 +113,9 @@ def _step(design: Design) -> tuple[dict[str, Node], dict[str, Node]]:
     clock = {"lr": symbol("lr"), "t": t, "e": apply("floor", _STEP / symbol("steps_per_unit"))}
     rate = design.schedule.formula.graph(clock | design.schedule.names())
     rule, gradient = design.rule.formula, _seen_gradient(design)
-    scope = {name: (node, node) for name, node in (design.rule.names() | {"t": t, "lr": rate}).items()}
+    scope = {
+        name: (node, node) for name, node in (design.rule.names() | {"t": t, "lr": rate}).items()
+    }
     state = {name: (symbol(f"state.{name}.x"), symbol(f"state.{name}.y")) for name in rule.state}
     values: dict[str, tuple[Node, ...]] = {**scope, **state, "w": (X, Y), "g": gradient}
     lines = {f"line.{number}": value for number, value in enumerate(rule.trace(values))}
@@ -116,4 +141,6 @@ def program_for(design: Design) -> Program:
     for name, (window, first, update) in _watches(calculus.loss).items():
         if name in design.watched:
             initial[name], watches[window][name], outputs[name] = first, update, symbol(name)
-    return compile_loop(Loop(initial, outputs, advance | workings, watches, design.varying, calculus.columns))
+    return compile_loop(
+        Loop(initial, outputs, advance | workings, watches, design.varying, calculus.columns)
+    )

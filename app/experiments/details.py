@@ -61,7 +61,9 @@ def details_of(plan: Plan, runner: Runner, trace: Floats) -> Details:
     formula = runner.rule.shape.formula
     x, y = trace[1], trace[2]
     rate, gx, gy, *values = trace[3:, 1:]
-    lines = [Line(line.target, *values[2 * at : 2 * at + 2]) for at, line in enumerate(formula.lines)]
+    lines = [
+        Line(line.target, *values[2 * at : 2 * at + 2]) for at, line in enumerate(formula.lines)
+    ]
     state = {line.name: Pair(line.x, line.y) for line in lines if line.name in formula.state}
     # Some rules call their average of squares `v`.
     squares = {line.target for line in formula.lines if line.value.has_power()}
@@ -70,8 +72,21 @@ def details_of(plan: Plan, runner: Runner, trace: Floats) -> Details:
     update = Pair(np.diff(x), np.diff(y))
     # A step too small to change the position says nothing about the rate.
     effective = [
-        np.where(step == 0, np.nan, np.abs(step / along)) for step, along in ((update.x, direction.x), (update.y, direction.y))
+        np.where(step == 0, np.nan, np.abs(step / along))
+        for step, along in ((update.x, direction.x), (update.y, direction.y))
     ]
     shape = plan.terrain.probe(x, y)
-    curvature = Curvature(shape["low"], shape["high"], np.arctan2(shape["twist"], shape["stretch"]) / 2)
-    return Details(Pair(gx, gy), np.hypot(gx, gy), rate, update, Pair(*effective), state, velocity, lines, curvature)
+    curvature = Curvature(
+        shape["low"], shape["high"], np.arctan2(shape["twist"], shape["stretch"]) / 2
+    )
+    return Details(
+        Pair(gx, gy),
+        np.hypot(gx, gy),
+        rate,
+        update,
+        Pair(*effective),
+        state,
+        velocity,
+        lines,
+        curvature,
+    )

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from ..engine.instructions import Floats
-from .arrays import Counts, Series
 from . import limits
+from .arrays import Counts, Series
 from .inputs import NotSwitch
 from .job import Job
 from .plan import prepare
@@ -20,7 +20,11 @@ MOST_POINTS = 1001
 
 
 class EnsembleRequest(Scenario):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"optimizers": ["gd"], "noise": 1, "steps": 50, "seeds": 8}]})
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"optimizers": ["gd"], "noise": 1, "steps": 50, "seeds": 8}]
+        }
+    )
 
     seeds: Annotated[int, Field(ge=2, le=limits.SEEDS), NotSwitch] = 32
     """How many seeds to run, counting up from `seed`."""
@@ -49,23 +53,36 @@ class Ensemble:
 
 def ensemble(request: EnsembleRequest, job: Job) -> Ensemble:
     plan = prepare(request)
-    steps = np.linspace(0, request.steps, min(MOST_POINTS, request.steps + 1)).round().astype(np.int64)
+    steps = (
+        np.linspace(0, request.steps, min(MOST_POINTS, request.steps + 1)).round().astype(np.int64)
+    )
 
     def follow(simulation: Simulation, seed: int) -> Floats:
         results, trace = simulation.run({}, seed % (limits.SEED + 1), traced=3)
         last = int(results[-1, 0])
         if last < 0:
             raise plan.undefined_start()
-        return np.concatenate([trace[1:, last], [last], np.where(steps <= last, trace[0, steps], np.inf)])
+        return np.concatenate(
+            [trace[1:, last], [last], np.where(steps <= last, trace[0, steps], np.inf)]
+        )
 
     simulations = [Simulation(plan, runner, ()) for runner in plan.runners]
-    job.charge(request.seeds * sum(each.work() for each in simulations), "Use fewer seeds, steps or optimizers.")
+    job.charge(
+        request.seeds * sum(each.work() for each in simulations),
+        "Use fewer seeds, steps or optimizers.",
+    )
     # By seed first, so that the optimizers share each seed's noise while it is cached.
-    tasks = [(each.work(), partial(follow, each, request.seed + offset)) for offset in range(request.seeds) for each in simulations]
+    tasks = [
+        (each.work(), partial(follow, each, request.seed + offset))
+        for offset in range(request.seeds)
+        for each in simulations
+    ]
     table = np.array(job.map(tasks)).reshape(request.seeds, len(simulations), -1)
     spreads = []
     for runner, rows in zip(plan.runners, table.transpose(1, 0, 2), strict=True):
         low, median, high = np.quantile(rows[:, 3:], (0.1, 0.5, 0.9), axis=0, method="inverted_cdf")
         ended = int((rows[:, 2] < request.steps).sum())
-        spreads.append(Spread(runner.label, low, median, high, rows[:, 0].copy(), rows[:, 1].copy(), ended))
+        spreads.append(
+            Spread(runner.label, low, median, high, rows[:, 0].copy(), rows[:, 1].copy(), ended)
+        )
     return Ensemble(plan.scenario, steps, spreads)

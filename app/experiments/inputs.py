@@ -53,9 +53,15 @@ class Input(BaseModel):
             for key in data:
                 if key not in known:
                     name = ascii(str(key)[:60])[1:-1]
-                    hint = "Did you mean 'lr'?" if name == "learning_rate" and "lr" in known else suggest(name, known)
+                    hint = (
+                        "Did you mean 'lr'?"
+                        if name == "learning_rate" and "lr" in known
+                        else suggest(name, known)
+                    )
                     raise PydanticCustomError(
-                        "unknown_field", "Unknown field '{name}'. {hint}", {"name": name, "hint": hint}
+                        "unknown_field",
+                        "Unknown field '{name}'. {hint}",
+                        {"name": name, "hint": hint},
                     )
         return data
 
@@ -85,7 +91,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, value in pairs:
         if name in fields:
-            raise ScenarioError((), f"The field {ascii(name[:60])} is given twice. Keep one.")
+            raise ScenarioError((), f"The field {name[:60]!a} is given twice. Keep one.")
         fields[name] = value
     return fields
 

@@ -29,7 +29,12 @@ class StoppedError(Exception):
 class Job:
     """`limit` caps the work; `progress` receives the share of it that is done, from 0 to 1."""
 
-    def __init__(self, limit: int | None = None, progress: Callable[[float], None] | None = None, cores: int = CORES) -> None:
+    def __init__(
+        self,
+        limit: int | None = None,
+        progress: Callable[[float], None] | None = None,
+        cores: int = CORES,
+    ) -> None:
         self.limit, self._progress, self._cores = limit, progress, cores
         self.stopped = False
         self._charged = self._planned = self._done = 0
@@ -40,7 +45,8 @@ class Job:
         self._planned += work
         if self.limit is not None and self._charged > self.limit:
             raise TooMuchWorkError(
-                (), f"This needs {self._charged / self.limit:.1f} times the work allowed for one request. {cure}"
+                (),
+                f"This needs {self._charged / self.limit:.1f} times the work allowed for one request. {cure}",
             )
 
     def check(self) -> None:

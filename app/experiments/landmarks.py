@@ -19,7 +19,9 @@ class Measurable(Protocol):
     @property
     def calculus(self) -> Calculus: ...
     def heights(self, x: Floats, y: Floats) -> Floats: ...
-    def probe(self, x: Floats, y: Floats, steps: int = 0, reach: float = 0) -> dict[str, Floats]: ...
+    def probe(
+        self, x: Floats, y: Floats, steps: int = 0, reach: float = 0
+    ) -> dict[str, Floats]: ...
     def search(self, x: Floats, y: Floats, reach: float) -> tuple[Floats, Floats]: ...
 
 
@@ -34,7 +36,10 @@ def seeds_per_side(calculus: Calculus) -> int:
 
 def _grid(domain: Domain, side: int) -> tuple[Floats, Floats]:
     # Off centre, so that no seed starts on a line of symmetry.
-    x, y = (low + (high - low) * (np.arange(side) + shift) / side for (low, high), shift in zip(domain, (0.47, 0.54), strict=True))
+    x, y = (
+        low + (high - low) * (np.arange(side) + shift) / side
+        for (low, high), shift in zip(domain, (0.47, 0.54), strict=True)
+    )
     return np.tile(x, side), np.repeat(y, side)
 
 
@@ -49,11 +54,16 @@ def _hollows(heights: Floats, side: int) -> Floats:
 def _by_ring(surface: Measurable, at: dict[str, Floats], radius: float, lowest: float) -> Floats:
     """Where curvature cannot tell, look at the heights all around."""
     ring = (at["x"] + 1j * at["y"])[:, None] + radius * _RING
-    rise = surface.heights(ring.real.ravel(), ring.imag.ravel()).reshape(ring.shape) - at["loss"][:, None]
+    rise = (
+        surface.heights(ring.real.ravel(), ring.imag.ravel()).reshape(ring.shape)
+        - at["loss"][:, None]
+    )
     noise = 1e-13 * np.abs(at["loss"])[:, None]
     up, down = (rise > noise).any(axis=1), (rise < -noise).any(axis=1)
     level_floor = (at["loss"] <= lowest) & surface.calculus.has_kinks
-    return np.select([up & down, up | (~down & level_floor), down], [SADDLE, MINIMUM, MAXIMUM], NONE)
+    return np.select(
+        [up & down, up | (~down & level_floor), down], [SADDLE, MINIMUM, MAXIMUM], NONE
+    )
 
 
 def _thinned(points: Floats, radii: Floats) -> Floats:
@@ -78,7 +88,9 @@ def find(surface: Measurable, domain: Domain) -> Floats:
     span, side = span_of(domain), seeds_per_side(surface.calculus)
     x, y = _grid(domain, side)
     ends = surface.probe(x, y, NEWTON_STEPS, span / 4)
-    flat = (ends["distance"] < 1e-6 * span) & (ends["residual"] <= 1e-9 * span * (np.abs(ends["low"]) + np.abs(ends["high"])))
+    flat = (ends["distance"] < 1e-6 * span) & (
+        ends["residual"] <= 1e-9 * span * (np.abs(ends["low"]) + np.abs(ends["high"]))
+    )
     places = (ends["x"] + 1j * ends["y"])[flat]
     lowest, searched = -np.inf, np.empty(0, dtype=complex)
     if surface.calculus.has_kinks:

@@ -11,15 +11,29 @@ from .inputs import ScenarioError
 from .job import Job
 from .scenario import SurfaceSpec
 from .terrain import terrain_of
-from .tuning import Criterion, Evidence, Search, TuneRequest, affordable_budget, search_all, searches_for
+from .tuning import (
+    Criterion,
+    Evidence,
+    Search,
+    TuneRequest,
+    affordable_budget,
+    search_all,
+    searches_for,
+)
 
 
 class LeagueRequest(TuneRequest):
     """Each surface is run from its own start, to its own target."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"optimizers": ["gd", "adam"], "surfaces": ["bowl", "plateau"]}]})
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"optimizers": ["gd", "adam"], "surfaces": ["bowl", "plateau"]}]
+        }
+    )
 
-    surfaces: Annotated[list[SurfaceSpec], Field(min_length=1, max_length=32, fail_fast=True)] | None = None
+    surfaces: (
+        Annotated[list[SurfaceSpec], Field(min_length=1, max_length=32, fail_fast=True)] | None
+    ) = None
     """Default: every built-in surface."""
 
 
@@ -52,7 +66,11 @@ class League:
 def _ranks(results: list[Evidence], criterion: Criterion, lowest: float) -> list[int]:
     def score(result: Evidence) -> tuple[float, float]:
         # Differences in the last digits of a loss decide nothing.
-        loss = math.inf if result.final_loss is None else float(f"{round(result.final_loss - lowest, 12):.3g}")
+        loss = (
+            math.inf
+            if result.final_loss is None
+            else float(f"{round(result.final_loss - lowest, 12):.3g}")
+        )
         if criterion == "final_loss":
             return loss, 0
         return (math.inf, loss) if result.settled_at is None else (result.settled_at, 0)
@@ -65,33 +83,56 @@ def _heat(request: LeagueRequest, surface: SurfaceSpec, index: int) -> list[Sear
     update: dict[str, object] = {"surface": surface}
     try:
         if not terrain_of(surface).rows:
-            optimizers = [spec.model_copy(update={"batch_size": None}) for spec in request.optimizers]
+            optimizers = [
+                spec.model_copy(update={"batch_size": None}) for spec in request.optimizers
+            ]
             update |= {"batch_size": None, "optimizers": optimizers}
         return searches_for(request.model_copy(update=update))
     except ScenarioError as error:
         if error.location[:1] not in (("surface",), ("start",)):
             raise
-        raise ScenarioError(("surfaces", index, *error.location[1:]), error.message, error.span) from None
+        raise ScenarioError(
+            ("surfaces", index, *error.location[1:]), error.message, error.span
+        ) from None
 
 
 def league(request: LeagueRequest, job: Job) -> League:
     for field in ("surface", "start", "target"):
         if field in request.model_fields_set and getattr(request, field) is not None:
-            raise ScenarioError((field,), "A league runs each of its `surfaces` from that surface's own start to its own target. Leave this out.")
+            raise ScenarioError(
+                (field,),
+                "A league runs each of its `surfaces` from that surface's own start to its own target. Leave this out.",
+            )
     surfaces = request.surfaces or [SurfaceSpec(name=name) for name in SURFACES]
     heats = [_heat(request, surface, index) for index, surface in enumerate(surfaces)]
     budgets = [request.budget or affordable_budget(heat, 1024, 400_000_000) for heat in heats]
-    search_all([(search, budget) for heat, budget in zip(heats, budgets, strict=True) for search in heat], job)
+    search_all(
+        [(search, budget) for heat, budget in zip(heats, budgets, strict=True) for search in heat],
+        job,
+    )
 
     fixtures = []
     for heat, budget in zip(heats, budgets, strict=True):
         terrain, results = heat[0].plan.terrain, [search.evidence() for search in heat]
-        ranks = None if terrain.lowest is None else _ranks(results, request.criterion, terrain.lowest)
-        name, title = (terrain.entry.name, terrain.entry.title) if terrain.entry else ("typed", terrain.choice.shape.formula.text)
+        ranks = (
+            None if terrain.lowest is None else _ranks(results, request.criterion, terrain.lowest)
+        )
+        name, title = (
+            (terrain.entry.name, terrain.entry.title)
+            if terrain.entry
+            else ("typed", terrain.choice.shape.formula.text)
+        )
         fixtures.append(Fixture(name, title, budget, results, ranks))
     standings = []
     for index, result in enumerate(fixtures[-1].results):
         places = [fixture.ranks[index] for fixture in fixtures if fixture.ranks]
         settled = sum(fixture.results[index].settled_at is not None for fixture in fixtures)
-        standings.append(Standing(result.label, sum(places) / len(places) if places else None, places.count(1), settled))
+        standings.append(
+            Standing(
+                result.label,
+                sum(places) / len(places) if places else None,
+                places.count(1),
+                settled,
+            )
+        )
     return League(request.criterion, standings, fixtures)

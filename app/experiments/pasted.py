@@ -6,7 +6,9 @@ import unicodedata
 from .inputs import ScenarioError
 
 _AT = ("text",)
-_NUMBER = re.compile(r"([-+]?)[$€£]?([-+]?)(\d[\d.,' ]*|[.,]\d+)((?:[eE][-+]?\d+)?) ?(°[CF]?|[%$€£])?")
+_NUMBER = re.compile(
+    r"([-+]?)[$€£]?([-+]?)(\d[\d.,' ]*|[.,]\d+)((?:[eE][-+]?\d+)?) ?(°[CF]?|[%$€£])?"
+)
 # For each decimal mark, the numbers that it can read.
 _STYLES = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?"),
@@ -17,7 +19,9 @@ _MISSING = re.compile(r"#.*|n/?a|nan|null|none|-?inf|-+|\?", re.I)
 
 def _cells(text: str) -> list[tuple[int, str]]:
     """Each value's line number and text."""
-    plain = unicodedata.normalize("NFKC", text).translate({0x2212: "-", 0x2013: "-", 0x2019: "'", 0xFEFF: None})
+    plain = unicodedata.normalize("NFKC", text).translate(
+        {0x2212: "-", 0x2013: "-", 0x2019: "'", 0xFEFF: None}
+    )
     rows = [
         (number, cells)
         for number, line in enumerate(plain.splitlines(), 1)
@@ -32,7 +36,12 @@ def _cells(text: str) -> list[tuple[int, str]]:
     for number, cells in rows:
         numeric = [cell for cell in cells if _NUMBER.fullmatch(cell)]
         # Lines of words above the first number are headings.
-        if not found and not numeric and not re.match(r"[-+.]?\d", cells[0]) and not _MISSING.fullmatch(cells[-1]):
+        if (
+            not found
+            and not numeric
+            and not re.match(r"[-+.]?\d", cells[0])
+            and not _MISSING.fullmatch(cells[-1])
+        ):
             continue
         if len(numeric) > 1:
             raise ScenarioError(_AT, f"Line {number} has {len(numeric)} numbers. Paste one column.")
@@ -52,7 +61,9 @@ def read_column(text: str) -> list[float]:
     for number, cell in _cells(text):
         match = _NUMBER.fullmatch(cell)
         if not match or not _readable(cell) or (match[1] and match[2]):
-            raise ScenarioError(_AT, f"Line {number}: '{cell[:40]}' is not one number. Correct it or remove it.")
+            raise ScenarioError(
+                _AT, f"Line {number}: '{cell[:40]}' is not one number. Correct it or remove it."
+            )
         parts.append((number, match[1] + match[2], match[3].strip(), match[4]))
     if not parts:
         raise ScenarioError(_AT, "There are no numbers here. Paste one on each line.")
@@ -60,7 +71,10 @@ def read_column(text: str) -> list[float]:
     for number, _, digits, _ in parts:
         marks = [mark for mark in marks if _STYLES[mark].fullmatch(digits)]
         if not marks:
-            raise ScenarioError(_AT, f"Line {number}: '{digits}' uses another decimal mark than the lines above. Use one kind.")
+            raise ScenarioError(
+                _AT,
+                f"Line {number}: '{digits}' uses another decimal mark than the lines above. Use one kind.",
+            )
     if len(marks) > 1 and (unclear := next((part for part in parts if "," in part[2]), None)):
         raise ScenarioError(
             _AT,

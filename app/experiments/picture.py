@@ -9,8 +9,8 @@ from pydantic import ConfigDict, Field
 
 from ..catalog.surfaces import Domain
 from ..engine.instructions import Floats
-from .arrays import Grid, Numbers
 from . import landmarks, limits
+from .arrays import Grid, Numbers
 from .inputs import Input, NotSwitch
 from .job import SLICE_WORK, VALUE_WORK, Job
 from .scenario import SurfaceSpec
@@ -18,7 +18,9 @@ from .terrain import Terrain, terrain_of
 
 
 class SurfaceRequest(Input):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"surface": "himmelblau", "resolution": 20}]})
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"surface": "himmelblau", "resolution": 20}]}
+    )
 
     surface: SurfaceSpec = Field(default_factory=lambda: SurfaceSpec(name="bowl"))
     resolution: Annotated[int, Field(ge=2, le=limits.RESOLUTION), NotSwitch] = 100
@@ -61,7 +63,9 @@ class Picture:
 
 
 def critical_points(found: Floats) -> list[CriticalPoint]:
-    return [CriticalPoint(x, y, loss, landmarks.KINDS[int(kind)]) for x, y, loss, kind in found.tolist()]
+    return [
+        CriticalPoint(x, y, loss, landmarks.KINDS[int(kind)]) for x, y, loss, kind in found.tolist()
+    ]
 
 
 def _relief(z: Floats) -> Relief:
@@ -78,16 +82,30 @@ def _relief(z: Floats) -> Relief:
 def sample(terrain: Terrain, domain: Domain, resolution: int, job: Job) -> Picture:
     x, y = (np.linspace(low, high, resolution) for low, high in domain)
     work = terrain.calculus.heights.work(resolution**2, 0, terrain.rows)
-    job.charge(work, "Use a lower resolution or fewer rows.", terrain.survey_work() + VALUE_WORK * resolution**2)
+    job.charge(
+        work,
+        "Use a lower resolution or fewer rows.",
+        terrain.survey_work() + VALUE_WORK * resolution**2,
+    )
     bands = np.array_split(y, min(resolution, 1 + work // SLICE_WORK))
-    tasks = [(work // len(bands), partial(terrain.heights, np.tile(x, len(band)), np.repeat(band, resolution))) for band in bands]
+    tasks = [
+        (
+            work // len(bands),
+            partial(terrain.heights, np.tile(x, len(band)), np.repeat(band, resolution)),
+        )
+        for band in bands
+    ]
     z = np.concatenate(job.map(tasks)).reshape(resolution, resolution)
     found = terrain.landmarks
     if domain != terrain.domain and not terrain.rows:
         # Zoomed far out, the search is too coarse to find again what is already known.
         found = landmarks.merged(found, landmarks.find(terrain, domain), landmarks.span_of(domain))
-    data = dict(zip(terrain.calculus.columns, terrain.columns, strict=True)) if terrain.rows else None
-    return Picture(x, y, z, critical_points(found[landmarks.within(found, domain)]), _relief(z), data)
+    data = (
+        dict(zip(terrain.calculus.columns, terrain.columns, strict=True)) if terrain.rows else None
+    )
+    return Picture(
+        x, y, z, critical_points(found[landmarks.within(found, domain)]), _relief(z), data
+    )
 
 
 def picture(request: SurfaceRequest, job: Job) -> Picture:

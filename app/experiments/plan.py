@@ -13,7 +13,9 @@ from .inputs import Location, ScenarioError
 from .scenario import OptimizerSpec, Scenario, ScheduleSpec
 from .terrain import TOLERANCE, Terrain, filled_surface, terrain_of
 
-_OPTIMIZERS = {alias: entry for entry in OPTIMIZERS.values() for alias in (entry.name, *entry.aliases)}
+_OPTIMIZERS = {
+    alias: entry for entry in OPTIMIZERS.values() for alias in (entry.name, *entry.aliases)
+}
 _CONSTANT = built_in(read("lr", SCHEDULE), (), {}, "schedule", ())
 _NO_SCHEDULE = ScheduleSpec(name="constant")
 
@@ -48,7 +50,9 @@ class Runner:
                 "params": self.rule.settings,
                 "lr": self.lr,
                 "label": self.label,
-                "schedule": self.schedule_spec.model_copy(update={"params": dict(self.schedule.settings)}),
+                "schedule": self.schedule_spec.model_copy(
+                    update={"params": dict(self.schedule.settings)}
+                ),
             }
         )
 
@@ -77,19 +81,35 @@ class Plan:
         """The scenario as it is stored: settings filled in, and what follows from them left out."""
         given, filled = self.given, self.scenario
         optimizers = [
-            done.model_copy(update={"label": spec.label, "schedule": done.schedule if runner.scheduled else None})
-            for spec, done, runner in zip(given.optimizers, filled.optimizers, self.runners, strict=True)
+            done.model_copy(
+                update={
+                    "label": spec.label,
+                    "schedule": done.schedule if runner.scheduled else None,
+                }
+            )
+            for spec, done, runner in zip(
+                given.optimizers, filled.optimizers, self.runners, strict=True
+            )
         ]
         domain = given.surface.domain if self.terrain.entry else filled.surface.domain
         surface = filled.surface.model_copy(update={"domain": domain})
-        return filled.model_copy(update={"surface": surface, "optimizers": optimizers, "target": given.target, "details": False})
+        return filled.model_copy(
+            update={
+                "surface": surface,
+                "optimizers": optimizers,
+                "target": given.target,
+                "details": False,
+            }
+        )
 
     def is_random(self, runner: Runner) -> bool:
         return bool(self.given.noise or runner.batch_size)
 
     def undefined_start(self) -> ScenarioError:
         x, y = self.start
-        return ScenarioError(("start",), f"The surface has no finite value at ({x:g}, {y:g}). Start elsewhere.")
+        return ScenarioError(
+            ("start",), f"The surface has no finite value at ({x:g}, {y:g}). Start elsewhere."
+        )
 
 
 def _schedule(spec: ScheduleSpec | None, at: Location) -> tuple[ScheduleSpec, Choice]:
@@ -101,7 +121,10 @@ def _schedule(spec: ScheduleSpec | None, at: Location) -> tuple[ScheduleSpec, Ch
     entry = look_up("constant" if spec.name is None else spec.name, SCHEDULES, "schedule", at)
     choice = built_in(read(entry.formula, SCHEDULE), entry.parameters, spec.params, "schedule", at)
     if choice.settings.get("warmup", 0) >= choice.settings.get("length", 1):
-        raise ScenarioError((*at, "params", "length"), "length includes the warm-up, so it must be greater than warmup.")
+        raise ScenarioError(
+            (*at, "params", "length"),
+            "length includes the warm-up, so it must be greater than warmup.",
+        )
     return spec.model_copy(update={"name": entry.name}), choice
 
 
@@ -118,7 +141,9 @@ def _runner(spec: OptimizerSpec, scenario: Scenario, terrain: Terrain, at: Locat
     lr = spec.lr
     if lr is None:
         factor = terrain.entry.rate_factors.get(entry.name, 1) if entry and terrain.entry else 1
-        lr = tidy(factor * entry.rate(*terrain.rates, rule.settings) if entry else min(terrain.rates))
+        lr = tidy(
+            factor * entry.rate(*terrain.rates, rule.settings) if entry else min(terrain.rates)
+        )
     batch = spec.batch_size or scenario.batch_size
     if batch and not terrain.rows:
         raise ScenarioError(
@@ -126,7 +151,9 @@ def _runner(spec: OptimizerSpec, scenario: Scenario, terrain: Terrain, at: Locat
             "Batches need a surface with data, such as linear_regression. Elsewhere, use noise.",
         )
     batch = batch if batch and batch < terrain.rows else 0
-    per_epoch = -(-terrain.rows // (batch or terrain.rows)) if terrain.rows else scenario.steps_per_epoch
+    per_epoch = (
+        -(-terrain.rows // (batch or terrain.rows)) if terrain.rows else scenario.steps_per_epoch
+    )
     label = spec.label or (entry.title if entry else "My rule")
     schedule_spec, schedule = _schedule(spec.schedule, (*at, "schedule"))
     return Runner(spec, entry, rule, schedule_spec, schedule, lr, batch, per_epoch, label)
@@ -152,16 +179,21 @@ def _tell_apart(runners: list[Runner]) -> None:
             continue
         alike = [runner for runner in runners if runner.label == label]
         traits = [_traits(runner) for runner in alike]
-        telling = next((key for key in traits[0] if len({t.get(key) for t in traits} - {None}) == count), None)
+        telling = next(
+            (key for key in traits[0] if len({t.get(key) for t in traits} - {None}) == count), None
+        )
         for number, (runner, own) in enumerate(zip(alike, traits, strict=True), 1):
             if not runner.spec.label:
-                runner.label = (f"{label}, {own[telling]}" if telling else f"{label} {number}")[: limits.LABEL_LENGTH]
+                runner.label = (f"{label}, {own[telling]}" if telling else f"{label} {number}")[
+                    : limits.LABEL_LENGTH
+                ]
 
 
 def prepare(scenario: Scenario) -> Plan:
     terrain = terrain_of(scenario.surface)
     runners = [
-        _runner(spec, scenario, terrain, ("optimizers", index)) for index, spec in enumerate(scenario.optimizers)
+        _runner(spec, scenario, terrain, ("optimizers", index))
+        for index, spec in enumerate(scenario.optimizers)
     ]
     if len(runners) > 1:
         _tell_apart(runners)

@@ -6,9 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from ..engine.instructions import Floats
-from .arrays import Numbers, Series
 from . import limits, verdict
+from .arrays import Numbers, Series
 from .descent import EVIDENCE
 from .details import Details, details_of, traced_values
 from .inputs import ScenarioError
@@ -65,7 +64,9 @@ class Race:
     def floor(self) -> float | None:
         """The lowest known minimum, unless a run has gone below it."""
         lowest = self.plan.terrain.lowest
-        if lowest is None or any(run.loss.min() < lowest - 1e-9 * (1 + abs(lowest)) for run in self.runs):
+        if lowest is None or any(
+            run.loss.min() < lowest - 1e-9 * (1 + abs(lowest)) for run in self.runs
+        ):
             return None
         return lowest
 
@@ -93,14 +94,20 @@ def race(plan: Plan, job: Job) -> Race:
         traced += traced_values(runner) if scenario.details else rows
         tasks.append((simulation.work(), partial(simulation.run, {}, scenario.seed, rows)))
     _check_reply_size(traced * scenario.steps, job)
-    job.charge(sum(work for work, _ in tasks), "Use fewer steps, rows or optimizers.", VALUE_WORK * traced * scenario.steps)
+    job.charge(
+        sum(work for work, _ in tasks),
+        "Use fewer steps, rows or optimizers.",
+        VALUE_WORK * traced * scenario.steps,
+    )
     outputs = job.map(tasks)
 
     evidence = np.concatenate([results[_EVIDENCE_ROWS] for results, _ in outputs], axis=1)
     random = np.array([plan.is_random(runner) for runner in plan.runners])
     reasons, basins = verdict.judge(plan.terrain, evidence, scenario.steps, random)
     runs = []
-    for runner, (results, trace), reason, basin in zip(plan.runners, outputs, reasons.tolist(), basins.tolist(), strict=True):
+    for runner, (results, trace), reason, basin in zip(
+        plan.runners, outputs, reasons.tolist(), basins.tolist(), strict=True
+    ):
         last_step = int(results[-1, 0])
         if last_step < 0:
             raise plan.undefined_start()

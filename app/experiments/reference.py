@@ -84,15 +84,27 @@ def _surface(entry: Surface) -> SurfaceEntry:
 def catalog() -> Catalog:
     optimizers = [
         OptimizerEntry(
-            o.name, o.title, o.rule, _maths(read(o.rule, RULE), o.parameters), o.idea, o.parameters, o.paper, o.libraries, o.aliases
+            o.name,
+            o.title,
+            o.rule,
+            _maths(read(o.rule, RULE), o.parameters),
+            o.idea,
+            o.parameters,
+            o.paper,
+            o.libraries,
+            o.aliases,
         )
         for o in OPTIMIZERS.values()
     ]
     schedules = [
-        Entry(s.name, s.title, s.formula, to_mathml(read(s.formula, SCHEDULE)), s.idea, s.parameters)
+        Entry(
+            s.name, s.title, s.formula, to_mathml(read(s.formula, SCHEDULE)), s.idea, s.parameters
+        )
         for s in SCHEDULES.values()
     ]
-    return Catalog([_surface(entry) for entry in SURFACES.values()], optimizers, schedules, RATE, limits.STATED)
+    return Catalog(
+        [_surface(entry) for entry in SURFACES.values()], optimizers, schedules, RATE, limits.STATED
+    )
 
 
 class FormulaRequest(Input):
@@ -117,7 +129,11 @@ def reading(request: FormulaRequest, _: Job) -> Reading:
     switches = {name: value for name, value in request.params.items() if isinstance(value, bool)}
     guesses = [typed(name, dialect is RULE) for name in formula.parameters]
     parameters = [
-        replace(p, default=request.params.get(p.name, p.default), kind="switch" if p.name in switches else "number")
+        replace(
+            p,
+            default=request.params.get(p.name, p.default),
+            kind="switch" if p.name in switches else "number",
+        )
         for p in guesses
     ]
     return Reading(to_mathml(formula, switches), parameters)

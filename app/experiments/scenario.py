@@ -17,7 +17,9 @@ Positive = Annotated[float, Field(gt=0), NotSwitch]
 Count = Annotated[int, Field(ge=1, le=10**9), NotSwitch]
 Seed = Annotated[int, Field(ge=0, le=limits.SEED), NotSwitch]
 Name = Annotated[str, Field(max_length=80)]
-Params = Annotated[dict[Name, SerializeAsAny[float | bool]], Field(max_length=64, default_factory=dict)]
+Params = Annotated[
+    dict[Name, SerializeAsAny[float | bool]], Field(max_length=64, default_factory=dict)
+]
 Column = Annotated[
     list[Annotated[float, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]],
     Field(min_length=1, max_length=MAX_ROWS, fail_fast=True),
@@ -129,4 +131,6 @@ class Scenario(Input):
         """The scenario alone, without the fields that a request adds to it."""
         if type(self) is Scenario:
             return self
-        return Scenario.model_construct(**{name: getattr(self, name) for name in Scenario.model_fields})
+        return Scenario.model_construct(
+            **{name: getattr(self, name) for name in Scenario.model_fields}
+        )

@@ -32,7 +32,13 @@ def _noise(seed: int, steps: int) -> Floats:
 
 
 class Simulation:
-    def __init__(self, plan: Plan, runner: Runner, fields: tuple[str, ...], varying: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        runner: Runner,
+        fields: tuple[str, ...],
+        varying: frozenset[str] = frozenset(),
+    ) -> None:
         self.plan, self.runner, self._fields = plan, runner, fields
         self.steps = plan.given.steps
         terrain, spec = plan.terrain, runner.spec
@@ -67,7 +73,9 @@ class Simulation:
         terrain = self.plan.terrain
         work = self.program.work(lanes, self.steps, terrain.rows, self.runner.batch_size)
         if "outcome" in self._fields or "basin" in self._fields:
-            work += terrain.calculus.newton.work(lanes, 0, terrain.rows) + 10 * lanes * len(terrain.landmarks)
+            work += terrain.calculus.newton.work(lanes, 0, terrain.rows) + 10 * lanes * len(
+                terrain.landmarks
+            )
         return work + TASK_WORK + (1000 * self.steps if self.plan.given.noise else 0)
 
     def slices(self, lanes: int) -> Iterator[slice]:
@@ -88,7 +96,9 @@ class Simulation:
         found = dict(zip(self.program.output_names, results, strict=True))
         finished = found["last_step"] == self.steps
         if "reached_at" in found:
-            found["reached_at"] = np.where(found["reached_at"] < np.inf, found["reached_at"], np.nan)
+            found["reached_at"] = np.where(
+                found["reached_at"] < np.inf, found["reached_at"], np.nan
+            )
         if "last_above" in found:
             found["settled_at"] = settled_at(found["last_above"], found["last_step"], self.steps)
         if "rested_at" in found:

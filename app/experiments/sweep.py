@@ -23,7 +23,9 @@ from .scenario import Name, OptimizerSpec, Scenario
 from .simulation import Simulation
 from .verdict import OUTCOMES
 
-FieldName = Literal["final_x", "final_y", "final_loss", "reached_at", "settled_at", "rested_at", "outcome", "basin"]
+FieldName = Literal[
+    "final_x", "final_y", "final_loss", "reached_at", "settled_at", "rested_at", "outcome", "basin"
+]
 _COORDINATE = (-limits.COORDINATE, limits.COORDINATE)
 _SETTINGS = {
     "start.x": Parameter("start.x", 0, "", allowed=_COORDINATE),
@@ -61,7 +63,9 @@ class SweepRequest(Scenario):
         }
     )
 
-    optimizers: list[OptimizerSpec] = Field(default_factory=lambda: [OptimizerSpec(name="gd")], min_length=1, max_length=1)
+    optimizers: list[OptimizerSpec] = Field(
+        default_factory=lambda: [OptimizerSpec(name="gd")], min_length=1, max_length=1
+    )
     axes: Annotated[list[AxisSpec], Field(min_length=1, max_length=2)]
     fields: Annotated[list[Annotated[FieldName, AnyCase]], Field(min_length=1, max_length=16)] = [
         "final_loss",
@@ -127,8 +131,12 @@ def _variant(plan: Plan, settings: dict[str, float]) -> Plan:
     """The plan on a surface with other parameters. The rate and the start stay as they were."""
     if not settings:
         return plan
-    surface = plan.given.surface.model_copy(update={"params": plan.terrain.choice.settings | settings})
-    return prepare(plan.scenario.model_copy(update={"surface": surface, "target": plan.given.target}))
+    surface = plan.given.surface.model_copy(
+        update={"params": plan.terrain.choice.settings | settings}
+    )
+    return prepare(
+        plan.scenario.model_copy(update={"surface": surface, "target": plan.given.target})
+    )
 
 
 def sweep(request: SweepRequest, job: Job) -> Sweep:
@@ -138,7 +146,9 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
         raise ScenarioError(("axes", 1, "over"), "The two axes must sweep different settings.")
     shape = tuple(len(axis.values) for axis in reversed(axes))
     if math.prod(shape) > limits.CELLS:
-        raise ScenarioError(("axes",), f"That is {math.prod(shape):,} cells; the limit is {limits.CELLS:,}.")
+        raise ScenarioError(
+            ("axes",), f"That is {math.prod(shape):,} cells; the limit is {limits.CELLS:,}."
+        )
     fields = tuple(dict.fromkeys(request.fields))
     # Each axis with the distance between its neighbouring cells.
     strided = list(zip(axes, (1, len(axes[0].values)), strict=False))
@@ -150,16 +160,31 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
     pieces = list(model.slices(lanes))
     costs = [model.work(piece.stop - piece.start) for piece in pieces]
     resurveys = any(axis.input != "seed" for axis, _ in outer)
-    job.charge(plans * (sum(costs) + resurveys * len(pieces) * (plan.terrain.survey_work() + 30_000_000)), _CURE)
-    arrays = {name: np.empty(math.prod(shape), np.int8 if name == "outcome" else np.float64) for name in fields}
+    job.charge(
+        plans * (sum(costs) + resurveys * len(pieces) * (plan.terrain.survey_work() + 30_000_000)),
+        _CURE,
+    )
+    arrays = {
+        name: np.empty(math.prod(shape), np.int8 if name == "outcome" else np.float64)
+        for name in fields
+    }
 
     def fill(picks: tuple[int, ...], piece: slice) -> None:
-        chosen = {axis.input: float(axis.values[pick]) for (axis, _), pick in zip(outer, picks, strict=True)}
+        chosen = {
+            axis.input: float(axis.values[pick])
+            for (axis, _), pick in zip(outer, picks, strict=True)
+        }
         seed = int(chosen.pop("seed", request.seed))
-        own = _variant(plan, {name.removeprefix("surface."): value for name, value in chosen.items()})
+        own = _variant(
+            plan, {name.removeprefix("surface."): value for name, value in chosen.items()}
+        )
         step = inner[0][1] if len(inner) == 1 else 1
-        cells = np.arange(piece.start, piece.stop) * step + sum(pick * stride for (_, stride), pick in zip(outer, picks, strict=True))
-        values = {axis.input: axis.values[cells // stride % len(axis.values)] for axis, stride in inner}
+        cells = np.arange(piece.start, piece.stop) * step + sum(
+            pick * stride for (_, stride), pick in zip(outer, picks, strict=True)
+        )
+        values = {
+            axis.input: axis.values[cells // stride % len(axis.values)] for axis, stride in inner
+        }
         simulation = model if own is plan else Simulation(own, own.runners[0], fields, varying)
         for name, found in simulation.fields(values, seed).items():
             arrays[name][cells] = found

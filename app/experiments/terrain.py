@@ -25,7 +25,9 @@ _STARTS = np.array([(0.15, 0.8), (0.85, 0.8), (0.85, 0.25), (0.15, 0.25), (0.6, 
 
 
 class Terrain:
-    def __init__(self, entry: Surface | None, choice: Choice, domain: Domain | None, columns: Floats | None) -> None:
+    def __init__(
+        self, entry: Surface | None, choice: Choice, domain: Domain | None, columns: Floats | None
+    ) -> None:
         self.entry, self.choice = entry, choice
         self.calculus = calculus_of(choice.shape)
         self.inputs = choice.inputs()
@@ -33,13 +35,17 @@ class Terrain:
         if columns is None and entry and entry.dataset:
             settings = choice.settings
             random = np.random.RandomState(int(settings["data_seed"]))
-            columns = np.array(entry.dataset.generate(random, int(settings["rows"]), settings["scatter"]))
+            columns = np.array(
+                entry.dataset.generate(random, int(settings["rows"]), settings["scatter"])
+            )
         self.columns = NO_COLUMNS if columns is None else columns
         self.rows = self.columns.shape[1]
         self.feed = Feed(columns=self.columns)
         self._domain = entry.domain if entry else domain or _TYPED_DOMAIN
 
-    def _run(self, program: Program, x: Floats, y: Floats, steps: int = 0, reach: float = 0) -> Floats:
+    def _run(
+        self, program: Program, x: Floats, y: Floats, steps: int = 0, reach: float = 0
+    ) -> Floats:
         lanes = {"start.x": x, "start.y": y}
         return program.run(self.inputs | {"reach": reach}, lanes, steps, self.feed)[0]
 
@@ -89,10 +95,15 @@ class Terrain:
     @cached_property
     def domain(self) -> Domain:
         """The home view. It grows to take in the best fit to the caller's rows."""
-        if not self._own_rows or not len(self.minima) or survey.within(self.minima, self._domain)[0]:
+        if (
+            not self._own_rows
+            or not len(self.minima)
+            or survey.within(self.minima, self._domain)[0]
+        ):
             return self._domain
         (left, right), (bottom, top) = (
-            (min(low, best), max(high, best)) for (low, high), best in zip(self._domain, self.minima[0, :2].tolist(), strict=True)
+            (min(low, best), max(high, best))
+            for (low, high), best in zip(self._domain, self.minima[0, :2].tolist(), strict=True)
         )
         margin = max(right - left, top - bottom) / 4
         return (left - margin, right + margin), (bottom - margin, top + margin)
@@ -115,11 +126,15 @@ class Terrain:
         """The default rates of plain and of adaptive optimizers."""
         if self.entry and not self._own_rows:
             plain = self.entry.plain_rate
-            return plain(self.choice.settings) if callable(plain) else plain, self.entry.adaptive_rate
+            return plain(self.choice.settings) if callable(
+                plain
+            ) else plain, self.entry.adaptive_rate
         x, y = np.vstack([self.start, self.minima[:1, :2]]).T
         at = self.probe(x, y)
         # Half the stable rate, and no first step beyond a tenth of the view.
-        stiffness = np.concatenate([np.abs(at["low"]), np.abs(at["high"]), 10 * at["slope"][:1] / self.span])
+        stiffness = np.concatenate(
+            [np.abs(at["low"]), np.abs(at["high"]), 10 * at["slope"][:1] / self.span]
+        )
         stiffest = float(np.max(stiffness[stiffness < 1e100], initial=0))
         return 1 / stiffest if stiffest > 1e-100 else 0.1, self.span / 100
 
@@ -162,7 +177,9 @@ def _build(
     declared, columns = entry.parameters, None
     if rows is not None and entry.dataset:
         declared, columns = (), np.frombuffer(rows).reshape(len(entry.dataset.columns), -1).copy()
-    return Terrain(entry, built_in(formula_of(entry), declared, given, "surface", _AT), None, columns)
+    return Terrain(
+        entry, built_in(formula_of(entry), declared, given, "surface", _AT), None, columns
+    )
 
 
 _cached = lru_cache(maxsize=128)(_build)
@@ -173,7 +190,11 @@ _cached_with_rows = lru_cache(maxsize=16)(_build)
 def terrain_of(spec: SurfaceSpec) -> Terrain:
     refuse_both(spec.name, spec.formula, "formula", _AT)
     typed = spec.formula is not None
-    entry = None if typed else look_up("bowl" if spec.name is None else spec.name, SURFACES, "surface", _AT)
+    entry = (
+        None
+        if typed
+        else look_up("bowl" if spec.name is None else spec.name, SURFACES, "surface", _AT)
+    )
     rows = None if spec.data is None else _columns(entry, spec.data).tobytes()
     # The type is in the key because True equals 1.
     params = tuple((name, value, type(value)) for name, value in spec.params.items())
@@ -183,5 +204,9 @@ def terrain_of(spec: SurfaceSpec) -> Terrain:
 
 def filled_surface(spec: SurfaceSpec, terrain: Terrain) -> SurfaceSpec:
     name = terrain.entry.name if terrain.entry else None
-    update = {"name": name, "params": dict(terrain.choice.settings), "domain": spec.domain or terrain.domain}
+    update = {
+        "name": name,
+        "params": dict(terrain.choice.settings),
+        "domain": spec.domain or terrain.domain,
+    }
     return spec.model_copy(update=update)

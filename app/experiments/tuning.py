@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from ..engine.instructions import Floats
-from .arrays import Series
 from . import limits
+from .arrays import Series
 from .inputs import AnyCase, NotSwitch, ScenarioError
 from .job import Job
 from .plan import Plan, Runner, prepare
@@ -27,7 +27,9 @@ _PLASTIC = {1: 1.6180339887498949, 2: 1.324717957244746, 3: 1.2207440846057596}
 
 
 class TuneRequest(Scenario):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"optimizers": ["gd", "momentum"], "steps": 500}]})
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"optimizers": ["gd", "momentum"], "steps": 500}]}
+    )
 
     criterion: Annotated[Criterion, AnyCase] = "settled_at"
     """Settle soonest, or end with the lowest loss."""
@@ -74,7 +76,9 @@ class Tuning:
 def _spread(count: int, dimensions: int) -> Floats:
     """Points that cover the unit cube evenly: a grid in one dimension, a lattice in more."""
     steps = _PLASTIC[dimensions] ** -np.arange(1.0, dimensions)
-    return np.column_stack([np.linspace(0, 1, count), (np.arange(count)[:, None] * steps + 0.5) % 1])
+    return np.column_stack(
+        [np.linspace(0, 1, count), (np.arange(count)[:, None] * steps + 0.5) % 1]
+    )
 
 
 def _significant(values: Floats, digits: int) -> Floats:
@@ -127,7 +131,9 @@ class Search:
         dimensions = len(self._inputs)
         if not round_number:
             return _spread(count, dimensions)
-        leaders = self.points[self.ranking()[: max(1, count // (12 * dimensions * round_number**2))]]  # type: ignore[index]
+        leaders = self.points[
+            self.ranking()[: max(1, count // (12 * dimensions * round_number**2))]
+        ]  # type: ignore[index]
         radius = first_count ** (-1 / dimensions) / (1, 2, 1.5)[round_number]
         around = (2 * _spread(count // len(leaders), dimensions) - 1) * radius
         return np.clip(leaders[:, None] + around, 0, 1).reshape(-1, dimensions)  # type: ignore[no-any-return]
@@ -147,7 +153,11 @@ class Search:
         elif settled == np.inf:
             message = "No setting tried settles at the target; this one ends lowest."
         else:
-            message = f"Settles at step {settled:.4g}" + f", averaged over {len(self.seeds)} seeds" * (len(self.seeds) > 1) + "."
+            message = (
+                f"Settles at step {settled:.4g}"
+                + f", averaged over {len(self.seeds)} seeds" * (len(self.seeds) > 1)
+                + "."
+            )
         if settled < np.inf and self._is_lucky(point, settled):
             message += " Nearby settings do much worse, so this is partly luck."
         if at_edge:
@@ -171,7 +181,10 @@ def _measure_all(trials: Sequence[tuple[Search, Floats]], job: Job) -> list[Floa
     for search, points in trials:
         pieces = list(search.simulation.slices(len(points)))
         counts.append(len(pieces))
-        tasks += [(search.work(len(points[piece])), partial(search.measure, points[piece])) for piece in pieces]
+        tasks += [
+            (search.work(len(points[piece])), partial(search.measure, points[piece]))
+            for piece in pieces
+        ]
     results = iter(job.map(tasks))
     return [np.hstack([next(results) for _ in range(count)]) for count in counts]
 
@@ -212,7 +225,9 @@ def _curves(searches: Sequence[Search], job: Job) -> list[Curve]:
 
 def searches_for(request: TuneRequest) -> list[Search]:
     if not 1e-100 <= request.lr_range[0] < request.lr_range[1] <= 1e100:
-        raise ScenarioError(("lr_range",), "The range goes from low to high, within 1e-100 and 1e100.")
+        raise ScenarioError(
+            ("lr_range",), "The range goes from low to high, within 1e-100 and 1e100."
+        )
     plan = prepare(request)
     if np.isnan(plan.terrain.heights(*np.array([plan.start]).T)[0]):
         raise plan.undefined_start()
@@ -223,9 +238,14 @@ def tune(request: TuneRequest, job: Job) -> Tuning:
     searches = searches_for(request)
     budget = request.budget or affordable_budget(searches, 4096, 6_000_000_000)
     search_all([(search, budget) for search in searches], job, CURVE_POINTS)
-    evidence = [search.evidence(curve) for search, curve in zip(searches, _curves(searches, job), strict=True)]
+    evidence = [
+        search.evidence(curve)
+        for search, curve in zip(searches, _curves(searches, job), strict=True)
+    ]
     tuned = [
-        spec.model_copy(update={"lr": found.lr, "params": search.runner.rule.settings | found.params})
+        spec.model_copy(
+            update={"lr": found.lr, "params": search.runner.rule.settings | found.params}
+        )
         for spec, search, found in zip(request.optimizers, searches, evidence, strict=True)
     ]
     # Labels made from the old rates would now mislead, so the plan is made again.

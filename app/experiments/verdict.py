@@ -38,7 +38,9 @@ OUTCOME_OF = np.array([0, 1, 1, 2, 2, 3, 4, 5, 5, 5, 6, 6], dtype=np.int8)
 
 
 @inline
-def _why_it_ended(loss: float, x: float, y: float, last_loss: float, last_x: float, last_y: float) -> Reason:
+def _why_it_ended(
+    loss: float, x: float, y: float, last_loss: float, last_x: float, last_y: float
+) -> Reason:
     size, last_size = abs(x) + abs(y), abs(last_x) + abs(last_y)
     if abs(last_loss) > _HUGE or last_size > _HUGE:
         return Reason.OVERFLOW
@@ -106,7 +108,9 @@ def _judge(
 
         scale = abs(first_loss) + abs(early_peak) + TOLERANCE
         # Growth that never pauses and never slows. A bounded swing does one or the other.
-        rising = late_trough > e[10] > early_peak and loss == late_peak and -drop > e[10] - early_peak
+        rising = (
+            late_trough > e[10] > early_peak and loss == late_peak and -drop > e[10] - early_peak
+        )
         rising &= loss > first_loss + abs(first_loss) / 10 and not random[lane]
         if kind == MINIMUM:
             reason = Reason.MINIMUM
@@ -118,15 +122,22 @@ def _judge(
             reason = Reason.GROWING if loss > first_loss else Reason.RUNAWAY
         elif travel > 2 * net and travel > 1e-9 * span:
             reason = Reason.OSCILLATING
-        elif net < span / 50 and (drop < (loss - below) / 100 if below > -np.inf else net < span / 1000):
-            level = probe[3, lane] * span < (loss - below if below > -np.inf else abs(loss) + TOLERANCE) / 2
+        elif net < span / 50 and (
+            drop < (loss - below) / 100 if below > -np.inf else net < span / 1000
+        ):
+            level = (
+                probe[3, lane] * span
+                < (loss - below if below > -np.inf else abs(loss) + TOLERANCE) / 2
+            )
             reason = Reason.PLATEAU if level else Reason.TINY_STEPS
         else:
             reason = Reason.MOVING
         reasons[lane] = reason.value
 
 
-def judge(terrain: Terrain, evidence: Floats, steps: int, random: NDArray[np.bool_]) -> tuple[Integers, Integers]:
+def judge(
+    terrain: Terrain, evidence: Floats, steps: int, random: NDArray[np.bool_]
+) -> tuple[Integers, Integers]:
     """By lane: the reason, and the index of the minimum that it is near, or -1.
 
     The rows of `evidence` are `descent.EVIDENCE`.
@@ -134,5 +145,15 @@ def judge(terrain: Terrain, evidence: Floats, steps: int, random: NDArray[np.boo
     probe = terrain.measure(evidence[4], evidence[5])
     reasons, basins = np.empty((2, evidence.shape[1]), dtype=np.int64)
     lowest = -np.inf if terrain.lowest is None else terrain.lowest
-    _judge(evidence, probe, terrain.landmarks, steps, float(terrain.span), lowest, random, reasons, basins)
+    _judge(
+        evidence,
+        probe,
+        terrain.landmarks,
+        steps,
+        float(terrain.span),
+        lowest,
+        random,
+        reasons,
+        basins,
+    )
     return reasons, basins

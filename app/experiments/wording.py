@@ -31,7 +31,9 @@ def _lower_rate(plan: Plan, runner: Runner) -> str:
     return "Try a tenth of the rate, or clip the gradient."
 
 
-def message(plan: Plan, runner: Runner, reason: int, basin: int, x: float, y: float, last_step: int) -> str:
+def message(
+    plan: Plan, runner: Runner, reason: int, basin: int, x: float, y: float, last_step: int
+) -> str:
     if reason == Reason.MINIMUM:
         return _minimum(plan, basin, x, y)
     match reason:
@@ -44,7 +46,11 @@ def message(plan: Plan, runner: Runner, reason: int, basin: int, x: float, y: fl
             cure = "a slower decay" if runner.scheduled else "a larger rate"
             return f"Has all but stopped on a slope: its steps are too small. Try {cure}."
         case Reason.OSCILLATING:
-            where = f"around the minimum at {_place(*plan.terrain.minima[basin, :2])}" if basin >= 0 else f"near {_place(x, y)}"
+            where = (
+                f"around the minimum at {_place(*plan.terrain.minima[basin, :2])}"
+                if basin >= 0
+                else f"near {_place(x, y)}"
+            )
             if plan.is_random(runner):
                 return f"Wanders {where}, kept moving by noise. Try a decaying rate{' or a larger batch' * (runner.batch_size > 0)}."
             return f"Oscillates {where}. Try a smaller rate or a decaying one."

@@ -41,7 +41,11 @@ class _Script:
 
     def _settings(self, choice: Choice) -> list[str]:
         used = choice.shape.formula.parameters
-        return [f"{identifier(name)} = {self.scalar}({float(value)!r})" for name, value in choice.settings.items() if name in used]
+        return [
+            f"{identifier(name)} = {self.scalar}({float(value)!r})"
+            for name, value in choice.settings.items()
+            if name in used
+        ]
 
     def _lines(self, choice: Choice, result: str = "") -> list[str]:
         """The formula's lines. `result` names the last line's value."""
@@ -50,7 +54,11 @@ class _Script:
         if result:
             lines[-1] = lines[-1]._replace(target=result)
         used = {use.text for line in lines for use in line.value.names()}
-        needed = [text for text in self._settings(choice) if text.partition(" ")[0] in map(identifier, used)]
+        needed = [
+            text
+            for text in self._settings(choice)
+            if text.partition(" ")[0] in map(identifier, used)
+        ]
         return needed + self._print(lines, [*formula.dialect.given, *formula.state])
 
     def _print(self, lines: Iterable[Line], defined: list[str]) -> list[str]:
@@ -63,12 +71,27 @@ class _Script:
             lines += ["import torch", "", "torch.set_default_dtype(torch.float64)"]
         else:
             lines += ["", 'np.seterr(all="ignore")']
-        lines += [f"START = {[float(each) for each in self.plan.start]}", f"STEPS = {scenario.steps}", f"SEED = {scenario.seed}"]
+        lines += [
+            f"START = {[float(each) for each in self.plan.start]}",
+            f"STEPS = {scenario.steps}",
+            f"SEED = {scenario.seed}",
+        ]
         if scenario.noise:
-            lines.append(f"NOISE = {self.array}({scenario.noise!r} * np.random.RandomState([SEED, 1]).standard_normal((STEPS, 2)))")
+            lines.append(
+                f"NOISE = {self.array}({scenario.noise!r} * np.random.RandomState([SEED, 1]).standard_normal((STEPS, 2)))"
+            )
         if self.columns:
             lines += [f"ROWS = {terrain.rows}", f"DATA = {self.array}(["]
-            lines += [fill(f"{column.tolist()},", 96, initial_indent="    ", subsequent_indent="     ", break_on_hyphens=False) for column in terrain.columns]
+            lines += [
+                fill(
+                    f"{column.tolist()},",
+                    96,
+                    initial_indent="    ",
+                    subsequent_indent="     ",
+                    break_on_hyphens=False,
+                )
+                for column in terrain.columns
+            ]
             lines.append("])")
         return "\n".join([*lines, ""])
 
@@ -80,18 +103,32 @@ class _Script:
             unpack.append(f"{', '.join(self.columns)} = DATA[:, rows]")
         mean = "{}.mean()" if self.columns else "{}"
         # A surface that ignores w must still be a tensor that autograd can reach.
-        value = mean.format("_value") + " + 0 * w.sum()" * (self.library == "torch" and terrain.calculus.row_gradient[0].value == 0)
-        text = _function(f"loss({arguments})", [*unpack, *self._lines(terrain.choice, "_value"), f"return {value}"])
+        value = mean.format("_value") + " + 0 * w.sum()" * (
+            self.library == "torch" and terrain.calculus.row_gradient[0].value == 0
+        )
+        text = _function(
+            f"loss({arguments})",
+            [*unpack, *self._lines(terrain.choice, "_value"), f"return {value}"],
+        )
         if self.library == "np":
-            slopes = graph_lines(dict(zip(("_dx", "_dy"), terrain.calculus.row_gradient, strict=True)))
+            slopes = graph_lines(
+                dict(zip(("_dx", "_dy"), terrain.calculus.row_gradient, strict=True))
+            )
             result = f"return np.array([{mean.format('_dx')}, {mean.format('_dy')}])"
-            text += "\n" + _function(f"gradient({arguments})", [*unpack, *self._settings(terrain.choice), *self._print(slopes, []), result])
+            text += "\n" + _function(
+                f"gradient({arguments})",
+                [*unpack, *self._settings(terrain.choice), *self._print(slopes, []), result],
+            )
         return text
 
     def _gradient(self, runner: Runner) -> list[str]:
         library, spec = self.library, runner.spec
         at = "w, next(rows)" if runner.batch_size else "w"
-        lines = [f"g = gradient({at})" if library == "np" else f"(g,) = torch.autograd.grad(loss({at}), w)"]
+        lines = [
+            f"g = gradient({at})"
+            if library == "np"
+            else f"(g,) = torch.autograd.grad(loss({at}), w)"
+        ]
         if self.plan.given.noise:
             lines.append("g = g + NOISE[step]")
         if spec.clip_value:
@@ -102,29 +139,57 @@ class _Script:
 
     def _rule(self, runner: Runner, number: int) -> str:
         state = runner.rule.shape.formula.state
-        body = [f"{identifier(name)} = state.get({name!r}, {self.library}.zeros(2))" for name in state]
+        body = [
+            f"{identifier(name)} = state.get({name!r}, {self.library}.zeros(2))" for name in state
+        ]
         body += self._lines(runner.rule)
         body += [f"state[{name!r}] = {identifier(name)}" for name in state]
-        return _function(f"rule_{number}(w, g, t, lr, state)", [*body, f"return w + {self.library}.zeros(2)"])
+        return _function(
+            f"rule_{number}(w, g, t, lr, state)", [*body, f"return w + {self.library}.zeros(2)"]
+        )
 
     def runner(self, runner: Runner, number: int) -> str:
-        native = runner.entry.torch(runner.rule.settings) if runner.entry and self.library == "torch" else None
+        native = (
+            runner.entry.torch(runner.rule.settings)
+            if runner.entry and self.library == "torch"
+            else None
+        )
         parts, rate, t = [], f"{self.scalar}({float(runner.lr)!r})", f"{self.scalar}(step + 1.0)"
         if runner.scheduled:
-            parts.append(_function(f"schedule_{number}(lr, e, t)", [*self._lines(runner.schedule, "_rate"), "return _rate"]))
+            parts.append(
+                _function(
+                    f"schedule_{number}(lr, e, t)",
+                    [*self._lines(runner.schedule, "_rate"), "return _rate"],
+                )
+            )
             rate = f"schedule_{number}({rate}, {self.scalar}(float(step // {runner.steps_per_unit})), {t})"
         if native:
             setup, step = _native(native, runner, rate)
         else:
             parts.append(self._rule(runner, number))
             call = f"rule_{number}(w, g, {t}, {rate}, state)"
-            setup, step = ["state = {}"], [f"w = {call}" + ".detach().requires_grad_()" * (self.library == "torch")]
+            setup, step = (
+                ["state = {}"],
+                [f"w = {call}" + ".detach().requires_grad_()" * (self.library == "torch")],
+            )
         if runner.batch_size:
             setup.append(f"rows = batches({runner.batch_size})")
-        start = "np.array(START)" if self.library == "np" else "torch.tensor(START, requires_grad=True)"
-        stop = [f"if not ({self.library}.isfinite(w).all() and {self.library}.isfinite(loss(w))):", "    break"]
+        start = (
+            "np.array(START)" if self.library == "np" else "torch.tensor(START, requires_grad=True)"
+        )
+        stop = [
+            f"if not ({self.library}.isfinite(w).all() and {self.library}.isfinite(loss(w))):",
+            "    break",
+        ]
         loop = [*self._gradient(runner), *step, *stop, "path.append(w.tolist())"]
-        body = [f"w = {start}", *setup, "path = [START]", "for step in range(STEPS):", *_indented(loop), "return np.array(path)"]
+        body = [
+            f"w = {start}",
+            *setup,
+            "path = [START]",
+            "for step in range(STEPS):",
+            *_indented(loop),
+            "return np.array(path)",
+        ]
         return "\n".join([*parts, _function(f"run_{number}()", body)])
 
 
@@ -134,8 +199,16 @@ def _options(options: Mapping[str, object]) -> str:
 
 def _native(native: Torch, runner: Runner, rate: str) -> tuple[list[str], list[str]]:
     factor = f" * {native.rate_factor:.15g}" if native.rate_factor != 1 else ""
-    setup = ["# PyTorch sums the gradients where this rule averages them, so its rate is scaled by 1 - beta."] if factor else []
-    setup.append(f"optimizer = torch.optim.{native.name}([w], lr={float(runner.lr)!r}{factor}{_options(native.options)})")
+    setup = (
+        [
+            "# PyTorch sums the gradients where this rule averages them, so its rate is scaled by 1 - beta."
+        ]
+        if factor
+        else []
+    )
+    setup.append(
+        f"optimizer = torch.optim.{native.name}([w], lr={float(runner.lr)!r}{factor}{_options(native.options)})"
+    )
     step = [f'optimizer.param_groups[0]["lr"] = float({rate}){factor}'] if runner.scheduled else []
     return setup, [*step, "w.grad = g", "optimizer.step()"]
 
@@ -146,7 +219,10 @@ def script_parts(plan: Plan, library: Library) -> list[str]:
     if any(runner.batch_size for runner in plan.runners):
         parts.append(_BATCHES)
     parts += [script.runner(runner, number) for number, runner in enumerate(plan.runners, 1)]
-    runs = "".join(f"    ({ascii(runner.label)}, run_{number}()),\n" for number, runner in enumerate(plan.runners, 1))
+    runs = "".join(
+        f"    ({runner.label!a}, run_{number}()),\n"
+        for number, runner in enumerate(plan.runners, 1)
+    )
     return [*parts, f"\npaths = [\n{runs}]{_REPORT}"]
 
 

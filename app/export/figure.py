@@ -29,7 +29,9 @@ def on_stage(run: Run, picture: Picture) -> tuple[Floats, Floats]:
     reach = 50 * max(np.ptp(picture.x), np.ptp(picture.y))
     shrink = reach / np.maximum(np.maximum(np.abs(x), np.abs(y)), reach)
     far = shrink < 1
-    return np.where(far, x * shrink + picture.x.mean(), run.x), np.where(far, y * shrink + picture.y.mean(), run.y)
+    return np.where(far, x * shrink + picture.x.mean(), run.x), np.where(
+        far, y * shrink + picture.y.mean(), run.y
+    )
 
 
 def frame_steps(race: Race, frames: int = FRAMES) -> list[int]:
@@ -57,7 +59,12 @@ def _ground(picture: Picture, levels: Floats) -> list[Json]:
         "x": [point.x for point in points],
         "y": [point.y for point in points],
         "text": [point.kind for point in points],
-        "marker": {"symbol": [style.LANDMARKS[point.kind] for point in points], "color": "#444", "size": 9, "line": {"width": 1, "color": "#444"}},
+        "marker": {
+            "symbol": [style.LANDMARKS[point.kind] for point in points],
+            "color": "#444",
+            "size": 9,
+            "line": {"width": 1, "color": "#444"},
+        },
         "showlegend": False,
         "hoverinfo": "text+x+y",
     }
@@ -73,10 +80,29 @@ def _player(steps: list[int]) -> Json:
         {"label": "Play", "method": "animate", "args": go(None, 90)},
         {"label": "Pause", "method": "animate", "args": go([None], 0)},
     ]
-    marks = [{"label": str(step), "method": "animate", "args": go([str(step)], 0)} for step in steps]
+    marks = [
+        {"label": str(step), "method": "animate", "args": go([str(step)], 0)} for step in steps
+    ]
     return {
-        "updatemenus": [{"type": "buttons", "direction": "left", "x": 0, "y": -0.2, "xanchor": "left", "buttons": buttons}],
-        "sliders": [{"x": 0.17, "len": 0.83, "y": -0.12, "currentvalue": {"prefix": "Step "}, "steps": marks}],
+        "updatemenus": [
+            {
+                "type": "buttons",
+                "direction": "left",
+                "x": 0,
+                "y": -0.2,
+                "xanchor": "left",
+                "buttons": buttons,
+            }
+        ],
+        "sliders": [
+            {
+                "x": 0.17,
+                "len": 0.83,
+                "y": -0.12,
+                "currentvalue": {"prefix": "Step "},
+                "steps": marks,
+            }
+        ],
     }
 
 
@@ -84,7 +110,12 @@ def _head(x: Floats, y: Floats, step: int, tail: int) -> Json:
     end = min(step, len(x) - 1)
     shown = np.unique(np.linspace(max(0, end - tail), end, _TAIL_POINTS).round().astype(int))
     sizes = [0] * (len(shown) - 1) + [11]
-    return {"type": "scatter", "x": x[shown].tolist(), "y": y[shown].tolist(), "marker": {"size": sizes}}
+    return {
+        "type": "scatter",
+        "x": x[shown].tolist(),
+        "y": y[shown].tolist(),
+        "marker": {"size": sizes},
+    }
 
 
 def figure(race: Race, job: Job, animated: bool = True) -> Json:
@@ -93,28 +124,76 @@ def figure(race: Race, job: Job, animated: bool = True) -> Json:
     steps, tail = frame_steps(race), max(1, race.scenario.steps // 8)
     movers: list[tuple[int, Floats, Floats]] = []
     for index, run in enumerate(race.runs):
-        dash = ",".join(f"{length}px" for length in style.DASHES[index % len(style.DASHES)]) or "solid"
+        dash = (
+            ",".join(f"{length}px" for length in style.DASHES[index % len(style.DASHES)]) or "solid"
+        )
         line = {"color": style.color(index), "width": 2}
-        common = {"type": "scatter", "name": escape(run.label, quote=False), "legendgroup": str(index), "showlegend": False}
-        marker = {"symbol": style.MARKERS[index % len(style.MARKERS)], "color": line["color"], "opacity": 1, "line": {"width": 0}}
+        common = {
+            "type": "scatter",
+            "name": escape(run.label, quote=False),
+            "legendgroup": str(index),
+            "showlegend": False,
+        }
+        marker = {
+            "symbol": style.MARKERS[index % len(style.MARKERS)],
+            "color": line["color"],
+            "opacity": 1,
+            "line": {"width": 0},
+        }
         excess = run.loss if floor is None else np.maximum(run.loss - floor, 1e-16)
         chart = {"xaxis": "x2", "yaxis": "y2"}
-        for axes, (x, y) in (({}, on_stage(run, picture)), (chart, (np.arange(len(excess), dtype=np.float64), excess))):
-            whole = {"mode": "lines", "x": x.tolist(), "y": y.tolist(), "line": line | ({"dash": dash} if axes else {})}
-            data.append(common | axes | whole | {"showlegend": bool(axes), "opacity": 0.3 if animated and not axes else 1})
+        for axes, (x, y) in (
+            ({}, on_stage(run, picture)),
+            (chart, (np.arange(len(excess), dtype=np.float64), excess)),
+        ):
+            whole = {
+                "mode": "lines",
+                "x": x.tolist(),
+                "y": y.tolist(),
+                "line": line | ({"dash": dash} if axes else {}),
+            }
+            data.append(
+                common
+                | axes
+                | whole
+                | {"showlegend": bool(axes), "opacity": 0.3 if animated and not axes else 1}
+            )
             movers.append((len(data), x, y))
             head = _head(x, y, 0 if animated else len(x), 0)
-            data.append(common | axes | head | {"mode": "lines+markers", "line": line, "marker": marker | head["marker"]})
+            data.append(
+                common
+                | axes
+                | head
+                | {"mode": "lines+markers", "line": line, "marker": marker | head["marker"]}
+            )
     top = max(float(run.loss[0]) for run in race.runs) - (floor or 0)
     bottom = min(float(run.loss.min()) for run in race.runs) - (floor or 0)
-    loss_axis: Json = {"anchor": "x2", "title": {"text": "Loss" if floor is None else "Loss above the minimum"}, "gridcolor": "#e5e9ef"}
+    loss_axis: Json = {
+        "anchor": "x2",
+        "title": {"text": "Loss" if floor is None else "Loss above the minimum"},
+        "gridcolor": "#e5e9ef",
+    }
     if floor is not None:
-        loss_axis |= {"type": "log", "exponentformat": "power", "range": [float(np.log10(max(bottom, 1e-12))) - 0.5, float(np.log10(max(top, 1e-9))) + 1]}
+        loss_axis |= {
+            "type": "log",
+            "exponentformat": "power",
+            "range": [
+                float(np.log10(max(bottom, 1e-12))) - 0.5,
+                float(np.log10(max(top, 1e-9))) + 1,
+            ],
+        }
     plain = {"showgrid": False, "zeroline": False, "constrain": "domain"}
     layout = {
-        "xaxis": plain | {"domain": [0, 0.58], "range": picture.x[[0, -1]].tolist(), "title": {"text": "x"}},
-        "yaxis": plain | {"scaleanchor": "x", "range": picture.y[[0, -1]].tolist(), "title": {"text": "y"}},
-        "xaxis2": {"domain": [0.68, 1], "anchor": "y2", "range": [0, race.scenario.steps], "title": {"text": "Step"}},
+        "xaxis": plain
+        | {"domain": [0, 0.58], "range": picture.x[[0, -1]].tolist(), "title": {"text": "x"}},
+        "yaxis": plain
+        | {"scaleanchor": "x", "range": picture.y[[0, -1]].tolist(), "title": {"text": "y"}},
+        "xaxis2": {
+            "domain": [0.68, 1],
+            "anchor": "y2",
+            "range": [0, race.scenario.steps],
+            "title": {"text": "Step"},
+        },
         "yaxis2": loss_axis,
         "plot_bgcolor": "#ffffff",
         "legend": {"orientation": "h", "y": 1.1},
@@ -125,7 +204,13 @@ def figure(race: Race, job: Job, animated: bool = True) -> Json:
         return {"data": data, "layout": layout}
     traces = [trace for trace, _, _ in movers]
     frames = [
-        {"name": str(step), "traces": traces, "data": [_head(x, y, step, 0 if at % 2 else tail) for at, (_, x, y) in enumerate(movers)]}
+        {
+            "name": str(step),
+            "traces": traces,
+            "data": [
+                _head(x, y, step, 0 if at % 2 else tail) for at, (_, x, y) in enumerate(movers)
+            ],
+        }
         for step in steps
     ]
     return {"data": data, "layout": layout | _player(steps), "frames": frames}

@@ -43,19 +43,35 @@ def to_curl(plan: Plan, server: str = LOCAL_SERVER) -> str:
 def to_notebook(plan: Plan) -> str:
     sources = [part.strip() for part in (*script_parts(plan, "np"), _PLOT)]
     cells = [
-        {"cell_type": "code", "id": f"cell-{index}", "metadata": {}, "execution_count": None, "outputs": [], "source": source}
+        {
+            "cell_type": "code",
+            "id": f"cell-{index}",
+            "metadata": {},
+            "execution_count": None,
+            "outputs": [],
+            "source": source,
+        }
         for index, source in enumerate(sources)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}, "cells": cells}, indent=1)
+    return json.dumps(
+        {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}, "cells": cells},
+        indent=1,
+    )
 
 
 FORMATS: dict[FormatName, Format] = {
     "json": Format(".json", "application/json", lambda plan, job: to_json(race(plan, job).reply())),
-    "csv": Format(".csv", "text/csv", lambda plan, job: to_csv(race(plan, job)).encode("utf-8-sig")),
+    "csv": Format(
+        ".csv", "text/csv", lambda plan, job: to_csv(race(plan, job)).encode("utf-8-sig")
+    ),
     "html": Format(".html", "text/html", lambda plan, job: to_html(race(plan, job), job)),
     "gif": Format(".gif", "image/gif", lambda plan, job: to_gif(race(plan, job), job)),
-    "figure": Format(".plotly", "application/json", lambda plan, job: to_json(figure(race(plan, job), job, animated=False))),
+    "figure": Format(
+        ".plotly",
+        "application/json",
+        lambda plan, job: to_json(figure(race(plan, job), job, animated=False)),
+    ),
     "numpy": Format(".py", "text/plain", lambda plan, _: to_script(plan, "np")),
     "pytorch": Format(".py", "text/plain", lambda plan, _: to_script(plan, "torch")),
     "notebook": Format(".ipynb", "application/x-ipynb+json", lambda plan, _: to_notebook(plan)),

@@ -17,16 +17,32 @@ _OVERSAMPLE = 2
 _FRAMES = 60
 _MOST_POINTS = 3000
 _FRAME_WORK = 150_000_000
-_SIDES = {"circle": (24, 0), "square": (4, 0), "diamond": (4, 45), "triangle-up": (3, 0), "triangle-down": (3, 60)}
+_SIDES = {
+    "circle": (24, 0),
+    "square": (4, 0),
+    "diamond": (4, 45),
+    "triangle-up": (3, 0),
+    "triangle-down": (3, 60),
+}
 
 
 def _contours(levels: Floats, size: tuple[int, int]) -> Image.Image:
-    smooth = Image.fromarray(levels[::-1].astype(np.float32)).resize(size, Image.Resampling.BILINEAR)
-    bands = np.floor(np.nan_to_num(np.asarray(smooth), nan=-1) * style.LEVELS + 0.5).clip(-1, style.LEVELS).astype(int)
+    smooth = Image.fromarray(levels[::-1].astype(np.float32)).resize(
+        size, Image.Resampling.BILINEAR
+    )
+    bands = (
+        np.floor(np.nan_to_num(np.asarray(smooth), nan=-1) * style.LEVELS + 0.5)
+        .clip(-1, style.LEVELS)
+        .astype(int)
+    )
     stops = np.array([ImageColor.getrgb(color) for color in style.GROUND["light"]]).T
-    shades = np.array([np.interp(np.linspace(0, 1, style.LEVELS + 1), (0, 0.5, 1), channel) for channel in stops]).T
+    shades = np.array(
+        [np.interp(np.linspace(0, 1, style.LEVELS + 1), (0, 0.5, 1), channel) for channel in stops]
+    ).T
     pixels = np.vstack([shades, (200, 200, 200)]).astype(np.uint8)[bands]
-    edges = (np.diff(bands, axis=0, prepend=bands[:1]) != 0) | (np.diff(bands, axis=1, prepend=bands[:, :1]) != 0)
+    edges = (np.diff(bands, axis=0, prepend=bands[:1]) != 0) | (
+        np.diff(bands, axis=1, prepend=bands[:, :1]) != 0
+    )
     pixels[edges] = (140, 162, 188)
     return Image.fromarray(pixels)
 
@@ -45,7 +61,12 @@ def to_gif(race: Race, job: Job) -> bytes:
     marks = ImageDraw.Draw(ground)
     for point in picture.critical_points:
         if point.kind == "minimum":
-            marks.circle(pixels(np.array([point.x]), np.array([point.y]))[0].tolist(), 7, outline="#333333", width=3)
+            marks.circle(
+                pixels(np.array([point.x]), np.array([point.y]))[0].tolist(),
+                7,
+                outline="#333333",
+                width=3,
+            )
     paths = [pixels(*on_stage(run, picture)) for run in race.runs]
 
     def draw(step: int) -> Image.Image:
@@ -54,12 +75,24 @@ def to_gif(race: Race, job: Job) -> bytes:
         for index, (run, path) in enumerate(zip(race.runs, paths, strict=True)):
             # An odd stride keeps a zigzag's two sides.
             so_far, color = path[: step + 1], style.color(index)
-            pen.line([*so_far[:: len(path) // _MOST_POINTS | 1].ravel().tolist(), *so_far[-1]], color, 4)
+            pen.line(
+                [*so_far[:: len(path) // _MOST_POINTS | 1].ravel().tolist(), *so_far[-1]], color, 4
+            )
             sides, turn = _SIDES[style.MARKERS[index % len(style.MARKERS)]]
             for centre in (so_far[-1].tolist(), (28, 66 + 32 * index)):
                 pen.regular_polygon((*centre, 12), sides, turn, color, "white", 2)
-            pen.text((48, 66 + 32 * index), " ".join(run.label.split()), color, font, "lm", stroke_width=3, stroke_fill="white")
-        pen.text((16, 28), f"Step {step}", "#1b1f27", font, "lm", stroke_width=3, stroke_fill="white")
+            pen.text(
+                (48, 66 + 32 * index),
+                " ".join(run.label.split()),
+                color,
+                font,
+                "lm",
+                stroke_width=3,
+                stroke_fill="white",
+            )
+        pen.text(
+            (16, 28), f"Step {step}", "#1b1f27", font, "lm", stroke_width=3, stroke_fill="white"
+        )
         return image.reduce(_OVERSAMPLE)
 
     palette = draw(steps[-1]).quantize(128, Image.Quantize.MAXCOVERAGE)
@@ -69,5 +102,13 @@ def to_gif(race: Race, job: Job) -> bytes:
 
     first, *rest = job.map([(_FRAME_WORK, partial(frame, step)) for step in steps])
     file = io.BytesIO()
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=[90] * len(rest) + [1500], loop=0, optimize=False)
+    first.save(
+        file,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=[90] * len(rest) + [1500],
+        loop=0,
+        optimize=False,
+    )
     return file.getvalue()

@@ -10,7 +10,11 @@ from ..experiments.race import Race
 
 def _as_text(label: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
-    return f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@")) or label[:1] in ("\t", "\r") else label
+    return (
+        f"'{label}"
+        if label.lstrip().startswith(("=", "+", "-", "@")) or label[:1] in ("\t", "\r")
+        else label
+    )
 
 
 def to_csv(race: Race) -> str:
@@ -19,7 +23,9 @@ def to_csv(race: Race) -> str:
     writer.writerow(["label", "step", "x", "y", "loss"])
     for run in race.runs:
         columns = (run.x.tolist(), run.y.tolist(), run.loss.tolist())
-        writer.writerows(zip(repeat(_as_text(run.label)), range(len(run.x)), *columns, strict=False))
+        writer.writerows(
+            zip(repeat(_as_text(run.label)), range(len(run.x)), *columns, strict=False)
+        )
     return text.getvalue()
 
 
@@ -35,5 +41,8 @@ def aligned(rows: Sequence[Sequence[object]]) -> str:
 
 
 def scoreboard(race: Race) -> str:
-    rows = [(run.label, float(run.loss[-1]), run.reached_at, run.settled_at, run.message) for run in race.runs]
+    rows = [
+        (run.label, float(run.loss[-1]), run.reached_at, run.settled_at, run.message)
+        for run in race.runs
+    ]
     return aligned([("Optimizer", "Final loss", "Reached at", "Settled at", "Verdict"), *rows])

@@ -98,9 +98,7 @@ def _check_targets(lines: tuple[Line, ...], dialect: Dialect) -> None:
                 f"'{line.target}' is given, so it cannot be assigned. Use another name.", line.span
             )
     if dialect is RULE and all(line.target != "w" for line in lines):
-        raise FormulaError(
-            "The rule never moves: assign w, as in w = w - lr*g.", lines[-1].span
-        )
+        raise FormulaError("The rule never moves: assign w, as in w = w - lr*g.", lines[-1].span)
 
 
 @lru_cache(maxsize=256)

@@ -78,7 +78,25 @@ CONSTANTS = {"pi": math.pi, "e": math.e}
 
 GREEK = dict(
     zip(
-        "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi omega".split(),
+        [
+            "alpha",
+            "beta",
+            "gamma",
+            "delta",
+            "epsilon",
+            "eta",
+            "theta",
+            "kappa",
+            "lambda",
+            "mu",
+            "nu",
+            "pi",
+            "rho",
+            "sigma",
+            "tau",
+            "phi",
+            "omega",
+        ],
         "αβγδεηθκλμνπρστφω",
         strict=True,
     )

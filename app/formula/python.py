@@ -17,7 +17,14 @@ Library = Literal["np", "torch"]
 COMPARISON, SUM, PRODUCT, SIGNED, POWER, ATOM = range(6)
 _BINDING = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": POWER}
 _RESERVED = {"np", "torch", "state", "float", "locals", "loss", "gradient"}
-_RENAMED = {"min": "minimum", "max": "maximum", "asin": "arcsin", "acos": "arccos", "atan": "arctan", "atan2": "arctan2"}
+_RENAMED = {
+    "min": "minimum",
+    "max": "maximum",
+    "asin": "arcsin",
+    "acos": "arccos",
+    "atan": "arctan",
+    "atan2": "arctan2",
+}
 _SPELLED_OUT: dict[Library, dict[str, str]] = {
     "np": {
         "pow": "np.power({0}, {1})",
@@ -32,12 +39,23 @@ _SPELLED_OUT: dict[Library, dict[str, str]] = {
         "norm": "torch.linalg.norm(torch.ones(2) * ({0}))",
     },
 }
-_AS_OPERATOR = {"add": "+", "sub": "-", "mul": "*", "div": "/", "neg": "negative", "less": "<", "at_most": "<=", "equal": "=="}
+_AS_OPERATOR = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "div": "/",
+    "neg": "negative",
+    "less": "<",
+    "at_most": "<=",
+    "equal": "==",
+}
 
 
 def identifier(name: str) -> str:
     """`name`, kept clear of Python's words and of those that the exported code uses."""
-    return f"{name}_" if keyword.iskeyword(name.rstrip("_")) or name.rstrip("_") in _RESERVED else name
+    return (
+        f"{name}_" if keyword.iskeyword(name.rstrip("_")) or name.rstrip("_") in _RESERVED else name
+    )
 
 
 class Printer:
@@ -86,7 +104,9 @@ class Printer:
             text = repr(value) if math.isfinite(value) else f"float('{value}')"
             return text, SIGNED if text[0] == "-" else ATOM
         if expr.kind == "name":
-            return f"{self._library}.{expr.text}" if self._is_constant(expr.text) else identifier(expr.text), ATOM
+            return f"{self._library}.{expr.text}" if self._is_constant(expr.text) else identifier(
+                expr.text
+            ), ATOM
         if expr.kind == "call":
             return self._call(expr), ATOM
         if expr.kind == "negative":
@@ -95,7 +115,10 @@ class Printer:
         if expr.kind == "^":
             return f"{self._print(left, ATOM)} ** {self._print(right, SIGNED)}", POWER
         binding = _BINDING.get(expr.kind, COMPARISON)
-        return f"{self._print(left, max(binding, SUM))} {expr.kind} {self._print(right, binding + 1)}", binding
+        return (
+            f"{self._print(left, max(binding, SUM))} {expr.kind} {self._print(right, binding + 1)}",
+            binding,
+        )
 
 
 def graph_lines(roots: Mapping[str, Node]) -> list[Line]:

@@ -14,7 +14,18 @@ from .measures import Measures
 from .model import Claim, Lesson, LessonError, Setup
 from .setups import challenge_setup, experiment_setup, is_challenge, setup_for
 
-CONTROLS = ("lr", "start", "noise", "steps", "seed", "batch_size", "schedule", "rule", "tune", "axis")
+CONTROLS = (
+    "lr",
+    "start",
+    "noise",
+    "steps",
+    "seed",
+    "batch_size",
+    "schedule",
+    "rule",
+    "tune",
+    "axis",
+)
 _LAB_CONTROLS = ("betas", "bias_correction", "series", "dimension")
 
 
@@ -60,7 +71,9 @@ def _measure(lesson: Lesson, setup: Setup, at: Location) -> Measures:
         return Measures(setup, Job())
 
 
-def _failures(lesson: Lesson, claims: list[Claim], measures: Measures, at: Location) -> Iterator[LessonError]:
+def _failures(
+    lesson: Lesson, claims: list[Claim], measures: Measures, at: Location
+) -> Iterator[LessonError]:
     for index, claim in enumerate(claims):
         with _blaming(lesson, (*at, index, "say")):
             said = FIGURE.sub(lambda figure: measures.text(figure[1]), claim.say)
@@ -72,11 +85,21 @@ def _failures(lesson: Lesson, claims: list[Claim], measures: Measures, at: Locat
 
 def _unknown_controls(lesson: Lesson, setups: list[Setup]) -> Iterator[LessonError]:
     plans = [prepare(setup.scenario) for setup in setups if setup.scenario]
-    choices = [choice for plan in plans for choice in (plan.terrain.choice, *(runner.rule for runner in plan.runners))]
-    known = [*CONTROLS, *_LAB_CONTROLS, *dict.fromkeys(name for choice in choices for name in choice.settings)]
+    choices = [
+        choice
+        for plan in plans
+        for choice in (plan.terrain.choice, *(runner.rule for runner in plan.runners))
+    ]
+    known = [
+        *CONTROLS,
+        *_LAB_CONTROLS,
+        *dict.fromkeys(name for choice in choices for name in choice.settings),
+    ]
     for name in lesson.front.controls:
         if name not in known:
-            yield lesson.fault(("front", "controls"), f"Unknown control '{name}'. {suggest(name, known)}")
+            yield lesson.fault(
+                ("front", "controls"), f"Unknown control '{name}'. {suggest(name, known)}"
+            )
 
 
 def _mistakes(lesson: Lesson) -> Iterator[LessonError]:
@@ -94,7 +117,10 @@ def _mistakes(lesson: Lesson) -> Iterator[LessonError]:
         yield lesson.fault(at, "The challenge is solved before the student changes anything.")
     yield from _failures(lesson, goals, _measure(lesson, solved, ("challenge", "solution")), at)
     if not is_challenge(lesson, solved):
-        yield lesson.fault(("challenge", "solution"), "The solution changes something that may_change does not list.")
+        yield lesson.fault(
+            ("challenge", "solution"),
+            "The solution changes something that may_change does not list.",
+        )
     for expression, line in lesson.figures.items():
         faults = []
         for screen in screens:

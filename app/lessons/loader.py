@@ -36,18 +36,25 @@ class _Reader:
         try:
             return self.path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError as error:
-            raise self.fail(error.object.count(b"\n", 0, error.start) + 1, "This is not UTF-8. Save the file as UTF-8.") from None
+            raise self.fail(
+                error.object.count(b"\n", 0, error.start) + 1,
+                "This is not UTF-8. Save the file as UTF-8.",
+            ) from None
 
     def _plain(self, node: yaml.Node, at: Location, first_line: int) -> Any:
         """Scalars stay text for the models to read, so YAML never guesses that `no` is false."""
         line = self.lines.setdefault(at, first_line + node.start_mark.line)
         if node in self._seen or len(at) > _MOST_DEPTH:
-            raise self.fail(line, "Write this value out: aliases and deep nesting are not supported.")
+            raise self.fail(
+                line, "Write this value out: aliases and deep nesting are not supported."
+            )
         self._seen.add(node)
         if isinstance(node, yaml.ScalarNode):
             return None if node.value in ("null", "~") and not node.style else node.value
         if isinstance(node, yaml.SequenceNode):
-            return [self._plain(item, (*at, index), first_line) for index, item in enumerate(node.value)]
+            return [
+                self._plain(item, (*at, index), first_line) for index, item in enumerate(node.value)
+            ]
         fields: dict[str, Any] = {}
         for key, value in node.value:
             line = first_line + key.start_mark.line
@@ -68,7 +75,9 @@ class _Reader:
             line = first_line + (error.problem_mark.line if error.problem_mark else 0)
             raise self.fail(line, f"This is not valid YAML: {error.problem}.") from None
         except (yaml.YAMLError, RecursionError):
-            raise self.fail(first_line, "This YAML holds a control character, or nests too deeply.") from None
+            raise self.fail(
+                first_line, "This YAML holds a control character, or nests too deeply."
+            ) from None
         except ScenarioError as error:
             at: Location = (key, *error.location)
             while at not in self.lines:
@@ -82,7 +91,10 @@ class _Reader:
             if token.type == "heading_open" and token.tag == "h2":
                 heading, _ = next(remaining).content.strip(), next(remaining)
                 if heading.lower() not in SECTIONS or heading.lower() in sections:
-                    raise self.fail(_line(token), f"Unknown or repeated section '{heading}'. {suggest(heading, SECTIONS)}")
+                    raise self.fail(
+                        _line(token),
+                        f"Unknown or repeated section '{heading}'. {suggest(heading, SECTIONS)}",
+                    )
                 current = sections[heading.lower()] = []
                 self.lines[heading.lower() + " section",] = _line(token)
             elif not sections:
@@ -96,18 +108,33 @@ class _Reader:
 
     def options(self, tokens: list[Token]) -> list[Option]:
         """Take the list of answers out of the question."""
-        lists = [at for at, token in enumerate(tokens) if token.type == "bullet_list_open" and not token.level]
+        lists = [
+            at
+            for at, token in enumerate(tokens)
+            if token.type == "bullet_list_open" and not token.level
+        ]
         begin = lists[-1] if lists else len(tokens)
-        end = next((at for at in range(begin, len(tokens)) if tokens[at].type == "bullet_list_close" and not tokens[at].level), begin)
+        end = next(
+            (
+                at
+                for at in range(begin, len(tokens))
+                if tokens[at].type == "bullet_list_close" and not tokens[at].level
+            ),
+            begin,
+        )
         options = []
         for token in tokens[begin:end]:
             if token.type == "inline":
                 if not (match := _OPTION.fullmatch(token.content)):
-                    raise self.fail(_line(token), "An answer begins with '- [ ]', or '- [x]' if it is right.")
+                    raise self.fail(
+                        _line(token), "An answer begins with '- [ ]', or '- [x]' if it is right."
+                    )
                 options.append(Option(match[2], match[1].lower() == "x"))
         if len(options) < 2 or sum(option.right for option in options) != 1:
             line = _line(tokens[begin]) if lists else self.lines["predict section",]
-            raise self.fail(line, "The question needs a list of answers, exactly one marked '- [x]'.")
+            raise self.fail(
+                line, "The question needs a list of answers, exactly one marked '- [x]'."
+            )
         del tokens[begin : end + 1]
         return options
 
@@ -117,7 +144,9 @@ def _line(token: Token) -> int:
 
 
 def _take_blocks(tokens: list[Token], kind: str) -> list[Token]:
-    blocks = [token for token in tokens if token.type == "fence" and token.info.strip().lower() == kind]
+    blocks = [
+        token for token in tokens if token.type == "fence" and token.info.strip().lower() == kind
+    ]
     tokens[:] = [token for token in tokens if all(token is not block for block in blocks)]
     return blocks
 
@@ -127,12 +156,17 @@ def _figures(reader: _Reader, tokens: Iterable[Token]) -> dict[str, int]:
     for token in tokens:
         kind = token.info.strip().lower()
         if kind in ("try", "challenge"):
-            raise reader.fail(_line(token), f"A {kind} block belongs under '## {'Run' if kind == 'try' else 'Challenge'}'.")
+            raise reader.fail(
+                _line(token),
+                f"A {kind} block belongs under '## {'Run' if kind == 'try' else 'Challenge'}'.",
+            )
         if kind == "formula":
             try:
                 free_formula(token.content)
             except FormulaError as error:
-                raise reader.fail(_line(token) + 1 + token.content.count("\n", 0, error.span[0]), error.message) from None
+                raise reader.fail(
+                    _line(token) + 1 + token.content.count("\n", 0, error.span[0]), error.message
+                ) from None
         line = _line(token)
         for child in token.children or ():
             line += child.type in ("softbreak", "hardbreak")
@@ -151,27 +185,59 @@ def load(path: Path) -> Lesson:
         raise reader.fail(2, "Give a scenario, or the settings of a lab (averages or saddles).")
     # Blank lines stand in for the settings, so that line numbers stay true.
     sections = reader.sections(MARKDOWN.parse("\n" * match[0].count("\n") + text[match.end() :]))
-    tries, challenges = _take_blocks(sections["run"], "try"), _take_blocks(sections["challenge"], "challenge")
+    tries, challenges = (
+        _take_blocks(sections["run"], "try"),
+        _take_blocks(sections["challenge"], "challenge"),
+    )
     figures = _figures(reader, (token for tokens in sections.values() for token in tokens))
     if not tries:
-        raise reader.fail(reader.lines["run section",], "This section needs at least one ```try block.")
+        raise reader.fail(
+            reader.lines["run section",], "This section needs at least one ```try block."
+        )
     if len(challenges) != 1:
-        raise reader.fail(reader.lines["challenge section",], "This section needs exactly one ```challenge block.")
-    experiments = [reader.block(Experiment, block.content, _line(block) + 1, at) for at, block in enumerate(tries)]
-    challenge = reader.block(Challenge, challenges[0].content, _line(challenges[0]) + 1, "challenge")
-    groups = [((at, "claims"), each.claims) for at, each in enumerate(experiments)] + [(("challenge", "goals"), challenge.goals)]  # type: ignore[list-item]
+        raise reader.fail(
+            reader.lines["challenge section",], "This section needs exactly one ```challenge block."
+        )
+    experiments = [
+        reader.block(Experiment, block.content, _line(block) + 1, at)
+        for at, block in enumerate(tries)
+    ]
+    challenge = reader.block(
+        Challenge, challenges[0].content, _line(challenges[0]) + 1, "challenge"
+    )
+    groups = [((at, "claims"), each.claims) for at, each in enumerate(experiments)] + [
+        (("challenge", "goals"), challenge.goals)
+    ]  # type: ignore[list-item]
     for at, claims in groups:
         for index, claim in enumerate(claims):
             for expression in FIGURE.findall(claim.say):
                 figures.setdefault(expression, reader.lines[*at, index, "say"])
-    name = re.sub(r"[\W_]+", "-", re.sub(r"^\d+[-_ .]+", "", path.stem).lower()).strip("-") or "lesson"
-    return Lesson(name, path, front, sections, reader.options(sections["predict"]), experiments, challenge, figures, reader.lines)
+    name = (
+        re.sub(r"[\W_]+", "-", re.sub(r"^\d+[-_ .]+", "", path.stem).lower()).strip("-") or "lesson"
+    )
+    return Lesson(
+        name,
+        path,
+        front,
+        sections,
+        reader.options(sections["predict"]),
+        experiments,
+        challenge,
+        figures,
+        reader.lines,
+    )
 
 
 def lesson_files(folder: Path) -> list[Path]:
     """In the order of their leading numbers."""
-    paths = [path for path in folder.iterdir() if path.suffix.lower() == ".md" and path.stem.lower() != "readme" and path.name[0] != "."]
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name))
+    paths = [
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() == ".md" and path.stem.lower() != "readme" and path.name[0] != "."
+    ]
+    return sorted(
+        paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name)
+    )
 
 
 def load_course(extra: Path | None = None) -> dict[str, Lesson]:
@@ -179,6 +245,8 @@ def load_course(extra: Path | None = None) -> dict[str, Lesson]:
     for path in [*lesson_files(COURSE), *(lesson_files(extra) if extra else ())]:
         lesson = load(path)
         if lesson.name in lessons:
-            raise LessonError(path, 1, f"Another lesson is already called '{lesson.name}'. Rename this file.")
+            raise LessonError(
+                path, 1, f"Another lesson is already called '{lesson.name}'. Rename this file."
+            )
         lessons[lesson.name] = lesson
     return lessons

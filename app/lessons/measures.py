@@ -36,11 +36,15 @@ def _at(values: Floats, step: int) -> float:
 def _good_rates(plan: Plan, runner: Runner, job: Job) -> float:
     simulation = Simulation(plan, runner, ("settled_at",), frozenset({"lr"}))
     job.charge(simulation.work(len(RATES_TRIED)), "Use fewer steps.")
-    return float(np.isfinite(simulation.fields({"lr": RATES_TRIED}, plan.given.seed)["settled_at"]).sum())
+    return float(
+        np.isfinite(simulation.fields({"lr": RATES_TRIED}, plan.given.seed)["settled_at"]).sum()
+    )
 
 
 def _of_run(plan: Plan, runner: Runner, run: Run, job: Job) -> dict[str, Measure]:
-    excess = run.loss if plan.terrain.lowest is None else np.maximum(run.loss - plan.terrain.lowest, 0)
+    excess = (
+        run.loss if plan.terrain.lowest is None else np.maximum(run.loss - plan.terrain.lowest, 0)
+    )
     return {
         **runner.rule.settings,
         **{outcome: float(run.outcome == outcome) for outcome in OUTCOMES},
@@ -84,8 +88,15 @@ def _of_average(average: Average) -> dict[str, Measure]:
 
 def _of_saddles(lab: Saddles) -> dict[str, Measure]:
     dimension = lab.eigenvalues.shape[1]
-    shares = {f"share{size}": share for size, share in enumerate(lab.share_of_minima[:8].tolist(), 1)}
-    return {**shares, "dimension": dimension, "share": float(lab.share_of_minima[dimension - 1]), "samples": lab.samples}
+    shares = {
+        f"share{size}": share for size, share in enumerate(lab.share_of_minima[:8].tolist(), 1)
+    }
+    return {
+        **shares,
+        "dimension": dimension,
+        "share": float(lab.share_of_minima[dimension - 1]),
+        "samples": lab.samples,
+    }
 
 
 class Measures:
@@ -93,7 +104,9 @@ class Measures:
         groups: dict[str, dict[str, Measure]] = {}
         if setup.scenario:
             plan = prepare(setup.scenario)
-            for number, (runner, run) in enumerate(zip(plan.runners, race(plan, job).runs, strict=True), 1):
+            for number, (runner, run) in enumerate(
+                zip(plan.runners, race(plan, job).runs, strict=True), 1
+            ):
                 groups[f"run{number}"] = _of_run(plan, runner, run, job)
             groups["surface"] = {
                 **plan.terrain.choice.settings,
@@ -108,14 +121,20 @@ class Measures:
                 groups[f"average{number}"] = _of_average(average)
         if setup.saddles:
             groups["saddles"] = _of_saddles(saddles(setup.saddles, job))
-        self._known = {f"{group}.{name}": value for group, members in groups.items() for name, value in members.items()}
+        self._known = {
+            f"{group}.{name}": value
+            for group, members in groups.items()
+            for name, value in members.items()
+        }
 
     def value(self, expression: str) -> Value:
         """Raises FormulaError for an expression that names something not on screen."""
         formula, values = free_formula(expression), {}
         for use in (use for line in formula.lines for use in line.value.names()):
             if use.text not in self._known:
-                raise FormulaError(f"'{use.text}' is not measured here. {suggest(use.text, self._known)}", use.span)
+                raise FormulaError(
+                    f"'{use.text}' is not measured here. {suggest(use.text, self._known)}", use.span
+                )
             measure = self._known[use.text]
             value = measure() if callable(measure) else measure
             if isinstance(value, str):
@@ -134,4 +153,8 @@ class Measures:
             return value
         if not math.isfinite(value):
             return "never" if value == NEVER and expression.endswith("_at") else "–"
-        return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+        return (
+            f"{value:,.0f}"
+            if 1000 <= abs(value) < 1e7
+            else f"{value:.3g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+        )

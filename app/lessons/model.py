@@ -14,7 +14,9 @@ from ..experiments.scenario import Scenario
 
 SECTIONS = ("predict", "run", "explain", "challenge")
 
-Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Texts = Annotated[
+    list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
 Changes = dict[str, Any]
 """New values by path, such as `run1.lr` or `surface.params.angle`."""
 Panel = Literal["race", "step", "rates", "data", "tune", "averages", "saddles"]

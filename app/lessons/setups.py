@@ -34,17 +34,25 @@ def setup_for(lesson: Lesson, *changes: tuple[Location, Changes]) -> Setup:
             try:
                 _assign(data, resolve(path), value)
             except (LookupError, TypeError, AttributeError):
-                raise lesson.fault((*at, path), f"'{path}' is not a part of this lesson's set-up.") from None
+                raise lesson.fault(
+                    (*at, path), f"'{path}' is not a part of this lesson's set-up."
+                ) from None
         try:
             setup = Setup.read(data)
             if setup.scenario:
                 try:
                     prepare(setup.scenario)
                 except ScenarioError as error:
-                    raise ScenarioError(("scenario", *error.location), error.message, error.span) from None
+                    raise ScenarioError(
+                        ("scenario", *error.location), error.message, error.span
+                    ) from None
         except ScenarioError as error:
-            blamed = [path for path in group if error.location[: len(resolve(path))] == resolve(path)]
-            raise lesson.fault((*at, *(blamed[:1] if group else error.location)), str(error)) from None
+            blamed = [
+                path for path in group if error.location[: len(resolve(path))] == resolve(path)
+            ]
+            raise lesson.fault(
+                (*at, *(blamed[:1] if group else error.location)), str(error)
+            ) from None
         data = setup.model_dump(exclude_none=True)
     return setup
 
@@ -55,7 +63,9 @@ def experiment_setup(lesson: Lesson, index: int) -> Setup:
 
 def challenge_setup(lesson: Lesson, solved: bool = False) -> Setup:
     solution = lesson.challenge.solution if solved else {}
-    return setup_for(lesson, (("challenge", "set"), lesson.challenge.set), (("challenge", "solution"), solution))
+    return setup_for(
+        lesson, (("challenge", "set"), lesson.challenge.set), (("challenge", "solution"), solution)
+    )
 
 
 def _leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
@@ -70,10 +80,16 @@ def _essentials(setup: Setup, free: Sequence[Path]) -> dict[Path, Any]:
     data = setup.model_dump(exclude_none=True)
     if setup.scenario:
         # The default target follows the surface, and labels and the view change no result.
-        filled = prepare(setup.scenario).scenario.model_copy(update={"target": setup.scenario.target})
+        filled = prepare(setup.scenario).scenario.model_copy(
+            update={"target": setup.scenario.target}
+        )
         cosmetic = {"details": True, "surface": {"domain"}, "optimizers": {"__all__": {"label"}}}
         data["scenario"] = filled.model_dump(exclude_none=True, exclude=cosmetic)  # type: ignore[arg-type]
-    return {path: value for path, value in _leaves(data) if all(path[: len(each)] != each for each in free)}
+    return {
+        path: value
+        for path, value in _leaves(data)
+        if all(path[: len(each)] != each for each in free)
+    }
 
 
 def is_challenge(lesson: Lesson, setup: Setup) -> bool:

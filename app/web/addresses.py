@@ -25,9 +25,18 @@ def _in_container() -> bool:
 
 
 def lan_addresses() -> list[str]:
-    adapters = [each for each in ifaddr.get_adapters() if not each.name.startswith(_VIRTUAL_ADAPTERS)]
-    found = [ipaddress.ip_address(ip.ip) for adapter in adapters for ip in adapter.ips if isinstance(ip.ip, str)]
-    return [str(address) for address in found if not address.is_loopback and not address.is_link_local]
+    adapters = [
+        each for each in ifaddr.get_adapters() if not each.name.startswith(_VIRTUAL_ADAPTERS)
+    ]
+    found = [
+        ipaddress.ip_address(ip.ip)
+        for adapter in adapters
+        for ip in adapter.ips
+        if isinstance(ip.ip, str)
+    ]
+    return [
+        str(address) for address in found if not address.is_loopback and not address.is_link_local
+    ]
 
 
 def addresses(settings: Settings, asked_as: str) -> dict[str, Any]:

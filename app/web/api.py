@@ -57,12 +57,23 @@ class SweepReply(BaseModel):
 def is_small(surface: SurfaceSpec, scenario: Scenario | None = None) -> bool:
     """Whether compiling and surveying it takes no more than a few milliseconds."""
     optimizers = scenario.optimizers if scenario else []
-    texts = [surface.formula, *(o.rule for o in optimizers), *(o.schedule and o.schedule.formula for o in optimizers)]
+    texts = [
+        surface.formula,
+        *(o.rule for o in optimizers),
+        *(o.schedule and o.schedule.formula for o in optimizers),
+    ]
     typed = 4 * len(surface.formula or "") + sum(len(text or "") for text in texts[1:])
-    return typed < _SHORT_TEXT and not surface.data and surface.params.get("rows", 0) <= _FEW_ROWS and all(name.islower() for name in surface.params)
+    return (
+        typed < _SHORT_TEXT
+        and not surface.data
+        and surface.params.get("rows", 0) <= _FEW_ROWS
+        and all(name.islower() for name in surface.params)
+    )
 
 
-async def respond(request: Request, work: Callable[[Job], object], small: bool = False, heavy: bool = False) -> Response:
+async def respond(
+    request: Request, work: Callable[[Job], object], small: bool = False, heavy: bool = False
+) -> Response:
     dispatcher: Dispatcher = request.app.state.dispatcher
     content = await dispatcher.run(request, lambda job: to_json(work(job)), small, heavy)
     return Response(content, media_type="application/json")
@@ -71,7 +82,11 @@ async def respond(request: Request, work: Callable[[Job], object], small: bool =
 @router.post("/trajectories", response_model=Trajectories)
 async def trajectories(scenario: Scenario, request: Request) -> Response:
     """Race the optimizers. A run that diverges is a result, and the others go on."""
-    return await respond(request, lambda job: race(prepare(scenario), job).reply(), is_small(scenario.surface, scenario))
+    return await respond(
+        request,
+        lambda job: race(prepare(scenario), job).reply(),
+        is_small(scenario.surface, scenario),
+    )
 
 
 @router.get("/catalog", response_model=reference.Catalog)
@@ -90,14 +105,18 @@ async def surface(body: SurfaceRequest, request: Request) -> Response:
 async def sweeps(body: SweepRequest, request: Request) -> Response:
     """Run one optimizer from every start, or with every setting, of a line or a grid."""
     dispatcher: Dispatcher = request.app.state.dispatcher
-    pieces = await dispatcher.run(request, lambda job: list(sweep_json(sweep(body, job))), heavy=True)
+    pieces = await dispatcher.run(
+        request, lambda job: list(sweep_json(sweep(body, job))), heavy=True
+    )
     length = sum(map(len, pieces))
 
     async def handed_over() -> AsyncIterator[bytes]:
         while pieces:
             yield pieces.pop(0)
 
-    return StreamingResponse(handed_over(), headers={"Content-Length": str(length)}, media_type="application/json")
+    return StreamingResponse(
+        handed_over(), headers={"Content-Length": str(length)}, media_type="application/json"
+    )
 
 
 @router.post("/tune", response_model=Tuning)
@@ -121,7 +140,9 @@ async def many_seeds(body: EnsembleRequest, request: Request) -> Response:
 @router.post("/formula", response_model=reference.Reading)
 async def formula(body: reference.FormulaRequest, request: Request) -> Response:
     """Show how a formula is read, and list its parameters."""
-    return await respond(request, lambda job: reference.reading(body, job), len(body.formula) < _SHORT_TEXT)
+    return await respond(
+        request, lambda job: reference.reading(body, job), len(body.formula) < _SHORT_TEXT
+    )
 
 
 @router.post("/shuffles", response_model=Shuffles)
@@ -142,13 +163,21 @@ async def saddles_lab(body: SaddlesRequest, request: Request) -> Response:
     return await respond(request, lambda job: saddles(body, job))
 
 
-_FILES: dict[int | str, dict[str, Any]] = {200: {"content": {each.media_type: {} for each in formats.FORMATS.values()}}}
+_FILES: dict[int | str, dict[str, Any]] = {
+    200: {"content": {each.media_type: {} for each in formats.FORMATS.values()}}
+}
 
 
 @router.post("/exports/{format}", response_class=Response, responses=_FILES)
 async def exports(format: formats.FormatName, scenario: Scenario, request: Request) -> Response:
     """The race as a file, or as code that retraces it."""
     dispatcher: Dispatcher = request.app.state.dispatcher
-    content = await dispatcher.run(request, lambda job: formats.export(prepare(scenario), format, job), heavy=True)
+    content = await dispatcher.run(
+        request, lambda job: formats.export(prepare(scenario), format, job), heavy=True
+    )
     kind = formats.FORMATS[format]
-    return Response(content, media_type=kind.media_type, headers={"Content-Disposition": f'attachment; filename="race{kind.suffix}"'})
+    return Response(
+        content,
+        media_type=kind.media_type,
+        headers={"Content-Disposition": f'attachment; filename="race{kind.suffix}"'},
+    )

@@ -65,7 +65,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     errors.install(app)
     if settings.cors_origins:
         app.add_middleware(
-            CORSMiddleware, allow_origins=settings.cors_origins, allow_methods=["GET", "POST"], expose_headers=["Retry-After"]
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST"],
+            expose_headers=["Retry-After"],
         )
     app.add_middleware(Guard)
     return app

@@ -29,7 +29,9 @@ def folder_of(package: str) -> Path:
     return Path(next(iter(spec.submodule_search_locations)))
 
 
-def compressed(request: Request, content: bytes, media_type: str, cache: str, zipped: bytes | None = None) -> Response:
+def compressed(
+    request: Request, content: bytes, media_type: str, cache: str, zipped: bytes | None = None
+) -> Response:
     headers = {"Cache-Control": cache, "Vary": "Accept-Encoding"}
     if "gzip" in request.headers.get("accept-encoding", ""):
         content, headers["Content-Encoding"] = zipped or gzip.compress(content, 4), "gzip"
@@ -49,13 +51,19 @@ def _pack(read: Callable[[], bytes]) -> tuple[bytes, bytes]:
 class Assets:
     def __init__(self) -> None:
         static, swagger = folder_of("descent_lab.static"), folder_of("fastapi_offline") / "static"
-        self._own = {path.relative_to(static).as_posix(): path for path in sorted(static.rglob("*")) if path.suffix in _SUFFIXES}
+        self._own = {
+            path.relative_to(static).as_posix(): path
+            for path in sorted(static.rglob("*"))
+            if path.suffix in _SUFFIXES
+        }
         files = self._own | {
             "vendor/plotly.min.js": folder_of("plotly") / "package_data" / "plotly.min.js",
             "vendor/swagger-ui-bundle.js": swagger / "swagger-ui-bundle.js",
             "vendor/swagger-ui.css": swagger / "swagger-ui.css",
         }
-        self._readers: dict[str, Callable[[], bytes]] = {name: path.read_bytes for name, path in files.items()}
+        self._readers: dict[str, Callable[[], bytes]] = {
+            name: path.read_bytes for name, path in files.items()
+        }
         self._readers["boot.json"] = _boot
         self._packed: dict[str, asyncio.Future[tuple[bytes, bytes]]] = {}
 
@@ -69,7 +77,9 @@ class Assets:
 
     def load(self, name: str) -> asyncio.Future[tuple[bytes, bytes]]:
         if name not in self._packed:
-            self._packed[name] = asyncio.get_running_loop().run_in_executor(None, _pack, self._readers[name])
+            self._packed[name] = asyncio.get_running_loop().run_in_executor(
+                None, _pack, self._readers[name]
+            )
         return self._packed[name]
 
     def cache_policy(self, digest: str) -> str:

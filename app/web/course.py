@@ -46,7 +46,10 @@ class Course:
 
         return {
             name: Answers(
-                [figures(lesson, experiment_setup(lesson, index)) for index in range(len(lesson.experiments))],
+                [
+                    figures(lesson, experiment_setup(lesson, index))
+                    for index in range(len(lesson.experiments))
+                ],
                 figures(lesson, challenge_setup(lesson, solved=True)),
             )
             for name, lesson in self.lessons.items()
@@ -62,7 +65,10 @@ def _for_script(lesson: Lesson) -> dict[str, Any]:
     def stage(setup: Setup, panel: str | None) -> dict[str, Any]:
         if setup.scenario:
             setup = setup.model_copy(update={"scenario": prepare(setup.scenario).pinned()})
-        return {"setup": setup.model_dump(mode="json", exclude_none=True), "panel": panel or lesson.front.panel}
+        return {
+            "setup": setup.model_dump(mode="json", exclude_none=True),
+            "panel": panel or lesson.front.panel,
+        }
 
     return {
         "name": lesson.name,
@@ -70,7 +76,10 @@ def _for_script(lesson: Lesson) -> dict[str, Any]:
         "axis": lesson.front.axis,
         "right": [option.right for option in lesson.options].index(True),
         "opening": stage(setup_for(lesson), None),
-        "experiments": [stage(experiment_setup(lesson, at), each.panel) for at, each in enumerate(lesson.experiments)],
+        "experiments": [
+            stage(experiment_setup(lesson, at), each.panel)
+            for at, each in enumerate(lesson.experiments)
+        ],
         "challenge": stage(challenge_setup(lesson), lesson.challenge.panel),
     }
 
@@ -88,10 +97,22 @@ async def lesson_page(name: str, request: Request) -> Response:
         return page(request, "lessons.html", depth=1, status=404, lessons=lessons, missing=name)
     number = list(_lessons(request)).index(name) + 1
     following = lessons[number] if number < len(lessons) else None
-    return page(request, "lesson.html", depth=1, lesson=lesson, number=number, following=following, data=_for_script(lesson))
+    return page(
+        request,
+        "lesson.html",
+        depth=1,
+        lesson=lesson,
+        number=number,
+        following=following,
+        data=_for_script(lesson),
+    )
 
 
-@router.post("/api/v1/lessons/{name}/check", response_model=Report, responses=RESPONSES | {404: {"model": Refused}})
+@router.post(
+    "/api/v1/lessons/{name}/check",
+    response_model=Report,
+    responses=RESPONSES | {404: {"model": Refused}},
+)
 async def check_lesson(name: str, setup: Setup, request: Request) -> Response:
     """A lesson's figures, claims and challenge, measured on the given set-up."""
     lesson = _lessons(request).get(name)
@@ -114,4 +135,6 @@ async def worksheet(request: Request) -> Response:
 async def answer_key(request: Request) -> Response:
     state = request.app.state
     answers = await state.dispatcher.run(request, lambda _: state.course.answers, heavy=True)
-    return page(request, "worksheet.html", lessons=list(_lessons(request).values()), answers=answers)
+    return page(
+        request, "worksheet.html", lessons=list(_lessons(request).values()), answers=answers
+    )

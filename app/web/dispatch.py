@@ -34,7 +34,15 @@ def _yield_to_others() -> None:
 
 
 class Queue:
-    def __init__(self, name: str, limit: int, threads: int, places: int, patience: float, yields: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        limit: int,
+        threads: int,
+        places: int,
+        patience: float,
+        yields: bool = False,
+    ) -> None:
         self.name, self.limit, self._places, self._patience = name, limit, places, patience
         self._pool = ThreadPoolExecutor(threads, name, _yield_to_others if yields else None)
         self.length = 0
@@ -72,7 +80,9 @@ class Dispatcher:
         self.light = Queue("light", 1_000_000_000, threads=2, places=512, patience=10)
         self.heavy = Queue("heavy", limits.WORK, threads=2, places=32, patience=8, yields=True)
 
-    async def run(self, request: Request, work: Callable[[Job], T], small: bool = False, heavy: bool = False) -> T:
+    async def run(
+        self, request: Request, work: Callable[[Job], T], small: bool = False, heavy: bool = False
+    ) -> T:
         """`small` promises that even preparing the work is quick; `heavy` skips the light queue."""
         if small:
             with suppress(TooMuchWorkError):

@@ -42,11 +42,20 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 
 def busy(queue: str) -> HTTPException:
     metrics.SHED.labels(queue).inc()
-    return HTTPException(503, "The server is busy. Try again shortly.", {"Retry-After": str(RETRY_SECONDS)})
+    return HTTPException(
+        503, "The server is busy. Try again shortly.", {"Retry-After": str(RETRY_SECONDS)}
+    )
 
 
 def _faults(error: ScenarioError) -> list[Mapping[str, Any]]:
-    return [{"loc": ["body", *error.location], "field": error.field, "msg": error.message, "span": error.span}]
+    return [
+        {
+            "loc": ["body", *error.location],
+            "field": error.field,
+            "msg": error.message,
+            "span": error.span,
+        }
+    ]
 
 
 class _StrictRequest(Request):
@@ -72,8 +81,12 @@ class StrictRoute(APIRoute):
 async def _invalid(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        if isinstance(error.body, bytes) or tuple(first["loc"]) == ("body",) and first["type"] == "missing":
-            error = ScenarioError((), "Send a JSON object, such as {}, with Content-Type: application/json.")
+        if isinstance(error.body, bytes) or (
+            tuple(first["loc"]) == ("body",) and first["type"] == "missing"
+        ):
+            error = ScenarioError(
+                (), "Send a JSON object, such as {}, with Content-Type: application/json."
+            )
         else:
             error = first_fault([{**first, "loc": first["loc"][1:]}])
     assert isinstance(error, ScenarioError)

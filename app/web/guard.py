@@ -21,7 +21,10 @@ _POLICY = (
 )
 _COMMON = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-referrer")]
 _HEADERS = {
-    embedded: [*_COMMON, (b"content-security-policy", (_POLICY + ("*" if embedded else "'self'")).encode())]
+    embedded: [
+        *_COMMON,
+        (b"content-security-policy", (_POLICY + ("*" if embedded else "'self'")).encode()),
+    ]
     for embedded in (False, True)
 }
 
@@ -58,7 +61,9 @@ class _Exchange:
             async with asyncio.timeout(self.began + PATIENCE_SECONDS - time.perf_counter()):
                 message = await self._receive()
         except TimeoutError:
-            raise HTTPException(408, "The body arrived too slowly.", {"Connection": "close"}) from None
+            raise HTTPException(
+                408, "The body arrived too slowly.", {"Connection": "close"}
+            ) from None
         size = len(message.get("body", b""))
         self._received += size
         self._whole = not message.get("more_body")
@@ -75,7 +80,10 @@ class _Exchange:
             if self._large_reply:
                 self._hold(size, "replies")
             self.status = message["status"]
-            message["headers"] = [*message["headers"], *_HEADERS[self._scope["path"].endswith("/embed")]]
+            message["headers"] = [
+                *message["headers"],
+                *_HEADERS[self._scope["path"].endswith("/embed")],
+            ]
         if not self._large_reply or message["type"] != "http.response.body":
             await self._send(message)
             return
@@ -84,7 +92,9 @@ class _Exchange:
         for begin in range(0, len(body) or 1, _LARGE):
             more = begin + _LARGE < len(body) or message.get("more_body", False)
             async with asyncio.timeout(PATIENCE_SECONDS):
-                await self._send({**message, "body": body[begin : begin + _LARGE], "more_body": more})
+                await self._send(
+                    {**message, "body": body[begin : begin + _LARGE], "more_body": more}
+                )
 
 
 class Guard:

@@ -21,7 +21,9 @@ def packed_race(race: Race) -> dict[str, Any]:
     """Positions are measured from the start and losses from the floor, to keep their small digits."""
     floor, plan, scenario = race.floor, race.plan, race.plan.pinned()
     # The page already has its own rows.
-    scenario = scenario.model_copy(update={"surface": scenario.surface.model_copy(update={"data": None})})
+    scenario = scenario.model_copy(
+        update={"surface": scenario.surface.model_copy(update={"data": None})}
+    )
     runs = [
         {
             "label": run.label,
@@ -39,7 +41,12 @@ def packed_race(race: Race) -> dict[str, Any]:
         }
         for run, runner in zip(race.runs, plan.runners, strict=True)
     ]
-    facts = {"floor": floor, "target": plan.target, "home": race.scenario.surface.domain, "rows": plan.terrain.rows}
+    facts = {
+        "floor": floor,
+        "target": plan.target,
+        "home": race.scenario.surface.domain,
+        "rows": plan.terrain.rows,
+    }
     return {"scenario": scenario, "runs": runs, **facts}
 
 

@@ -34,7 +34,9 @@ TEMPLATES = Environment(
 _QR_CAPACITY = 2900
 
 
-def page(request: Request, template: str, depth: int = 0, status: int = 200, **context: Any) -> Response:
+def page(
+    request: Request, template: str, depth: int = 0, status: int = 200, **context: Any
+) -> Response:
     """Every address in a page is relative, so it works under any path prefix."""
     root = "../" * depth or "./"
     static = f"{root}static/{request.app.state.assets.digest}/"
@@ -46,7 +48,11 @@ def page(request: Request, template: str, depth: int = 0, status: int = 200, **c
 
 @router.post("/page/race")
 async def race_for_page(scenario: Scenario, request: Request) -> Response:
-    return await respond(request, lambda job: packed_race(race(prepare(scenario), job)), is_small(scenario.surface, scenario))
+    return await respond(
+        request,
+        lambda job: packed_race(race(prepare(scenario), job)),
+        is_small(scenario.surface, scenario),
+    )
 
 
 @router.get("/static/{digest}/{name:path}")
@@ -57,7 +63,9 @@ async def static_file(request: Request) -> Response:
 
 @router.post("/page/surface")
 async def surface_for_page(body: SurfaceRequest, request: Request) -> Response:
-    return await respond(request, lambda job: packed_picture(picture(body, job)), is_small(body.surface))
+    return await respond(
+        request, lambda job: packed_picture(picture(body, job)), is_small(body.surface)
+    )
 
 
 @router.get("/page/surface")
@@ -69,7 +77,9 @@ async def cacheable_surface(request: Request, body: str, release: str) -> Respon
 
 @router.post("/page/scenario")
 async def checked_scenario(scenario: Scenario, request: Request) -> Response:
-    return await respond(request, lambda _: prepare(scenario).pinned(), is_small(scenario.surface, scenario))
+    return await respond(
+        request, lambda _: prepare(scenario).pinned(), is_small(scenario.surface, scenario)
+    )
 
 
 class CurlRequest(Input):

@@ -26,7 +26,9 @@ def _check_address(settings: Settings) -> None:
             raise click.ClickException(
                 f"Port {settings.port} is in use by another program. Stop it, or add --port {settings.port % 65535 + 1}."
             ) from None
-        raise click.ClickException(f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}.") from None
+        raise click.ClickException(
+            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}."
+        ) from None
 
 
 def _announce_when_ready(settings: Settings) -> None:

@@ -19,7 +19,11 @@ class Screen:
     def _heard(self, message):
         if NETWORK_LOG in message.text:
             self.failed.append(message.text)
-        elif message.type == "error" or (message.type == "warning" and "GL Driver" not in message.text and PLOTLY_HINT not in message.text):
+        elif message.type == "error" or (
+            message.type == "warning"
+            and "GL Driver" not in message.text
+            and PLOTLY_HINT not in message.text
+        ):
             self.faults.append(message.text)
 
     def _asked(self, request, origin):
@@ -80,4 +84,6 @@ class Screen:
         self.page.mouse.up()
 
     def ranges(self):
-        return self.page.evaluate("[...document.querySelectorAll('.panel .ground')].map(p => p.layout && [p.layout.xaxis.range, p.layout.yaxis.range])")
+        return self.page.evaluate(
+            "[...document.querySelectorAll('.panel .ground')].map(p => p.layout && [p.layout.xaxis.range, p.layout.yaxis.range])"
+        )

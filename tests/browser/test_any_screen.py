@@ -7,21 +7,48 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touc
 
 def serious(page):
     found = Axe().run(page).response["violations"]
-    return [(each["id"], each["nodes"][0]["html"][:200]) for each in found if each["impact"] in ("serious", "critical")]
+    return [
+        (each["id"], each["nodes"][0]["html"][:200])
+        for each in found
+        if each["impact"] in ("serious", "critical")
+    ]
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_serious_in_the_playground(visit, scheme):
-    screen = visit({"surface": "linear_regression", "batch_size": 50, "steps": 60}, view={"step": 5, "mode": "overlay"}, color_scheme=scheme)
+    screen = visit(
+        {"surface": "linear_regression", "batch_size": 50, "steps": 60},
+        view={"step": 5, "mode": "overlay"},
+        color_scheme=scheme,
+    )
     expect(screen.page.locator("html")).to_have_attribute("data-theme", scheme)
     screen.page.locator("summary", has_text="More").last.click()
-    for tab, content in (("Race", "#scoreboard td"), ("Inside a step", "#workings td"), ("Data", "[data-batch]"), ("Best rates", "#evidence td"), ("Setting map", "#heat image"), ("League", "#league td"), ("Share", "#share-qr img")):
+    for tab, content in (
+        ("Race", "#scoreboard td"),
+        ("Inside a step", "#workings td"),
+        ("Data", "[data-batch]"),
+        ("Best rates", "#evidence td"),
+        ("Setting map", "#heat image"),
+        ("League", "#league td"),
+        ("Share", "#share-qr img"),
+    ):
         screen.click(tab)
         screen.page.wait_for_selector(content)
         assert serious(screen.page) == []
 
 
-@pytest.mark.parametrize("path", ["/lessons", "/lessons/momentum", "/lessons/weighted-averages", "/reference", "/instructor", "/answer-key", "/join"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/lessons",
+        "/lessons/momentum",
+        "/lessons/weighted-averages",
+        "/reference",
+        "/instructor",
+        "/answer-key",
+        "/join",
+    ],
+)
 def test_other_pages_are_accessible_and_fit_a_phone(visit, path):
     screen = visit(path=path, **PHONE)
     if path.count("/") == 2:
@@ -40,7 +67,10 @@ def test_on_a_phone_a_tap_sets_the_start_and_a_swipe_scrolls(visit):
     start = screen.scenario()["start"]
     touch = screen.page.context.new_cdp_session(screen.page)
     for kind, rise in (("touchStart", 0), *(("touchMove", 20 * n) for n in range(1, 8))):
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x + 50, "y": y - rise}]})
+        touch.send(
+            "Input.dispatchTouchEvent",
+            {"type": kind, "touchPoints": [{"x": x + 50, "y": y - rise}]},
+        )
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     screen.until(lambda: screen.page.evaluate("scrollY") > 50)
     assert screen.scenario()["start"] == start

@@ -34,7 +34,13 @@ def test_playback_outlives_the_server_and_the_page_recovers(visit):
 
 def test_a_busy_server_is_asked_again(visit):
     screen = visit()
-    screen.page.route("**/api/v1/tune", lambda route: route.fulfill(status=503, headers={"Retry-After": "1"}, json={"detail": "Busy"}), times=1)
+    screen.page.route(
+        "**/api/v1/tune",
+        lambda route: route.fulfill(
+            status=503, headers={"Retry-After": "1"}, json={"detail": "Busy"}
+        ),
+        times=1,
+    )
     screen.click("Tune all")
     expect(screen.page.locator("#connection")).to_contain_text("busy")
     expect(screen.page.locator("#evidence tbody tr")).to_have_count(4)

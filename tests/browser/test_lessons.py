@@ -34,8 +34,14 @@ def test_a_student_goes_through_the_lesson(visit, name):
     expect(page.locator(".option.right")).to_have_count(1)
     for index, experiment in enumerate(lesson.experiments):
         page.locator(".experiment > button").nth(index).click()
-        expect(page.locator(".experiment.active [data-holds=true]")).to_have_count(len(experiment.claims))
-        expect(page.locator(".figure:visible", has_text="–").or_(page.locator(".figure:visible", has_text="…"))).to_have_count(0)
+        expect(page.locator(".experiment.active [data-holds=true]")).to_have_count(
+            len(experiment.claims)
+        )
+        expect(
+            page.locator(".figure:visible", has_text="–").or_(
+                page.locator(".figure:visible", has_text="…")
+            )
+        ).to_have_count(0)
     screen.click("Set up the challenge")
     expect(page.locator("#challenge")).to_have_attribute("data-state", "open")
     play_solution(screen, lesson.challenge.solution)
@@ -66,4 +72,9 @@ def test_pasted_numbers(visit):
     screen.field("Your own numbers").fill("1,234\n5")
     expect(screen.page.locator("#averages > .problem")).to_contain_text("thousands or decimals")
     screen.field("Your own numbers").fill("High\n1,5\n2,5")
-    screen.until(lambda: screen.page.evaluate("document.getElementById('averages-series').data[0].y") == [1.5, 2.5])
+    screen.until(
+        lambda: (
+            screen.page.evaluate("document.getElementById('averages-series').data[0].y")
+            == [1.5, 2.5]
+        )
+    )

@@ -37,14 +37,30 @@ def test_paths_stay_in_register_with_the_ground_through_zoom_pan_and_resize(visi
     screen = visit({"surface": surface, "optimizers": ["gd", "adam"]}, view={"step": 300})
 
     def head_is_on_the_minimum():
-        screen.until(lambda: (ranges := screen.ranges())[0] == ranges[1] and screen.state("picture", "value.domain") == ranges[0])
-        screen.until(lambda: screen.centre(".head .marker") == pytest.approx(screen.centre(".ground .point"), abs=1.5))
+        screen.until(
+            lambda: (
+                (ranges := screen.ranges())[0] == ranges[1]
+                and screen.state("picture", "value.domain") == ranges[0]
+            )
+        )
+        screen.until(
+            lambda: (
+                screen.centre(".head .marker")
+                == pytest.approx(screen.centre(".ground .point"), abs=1.5)
+            )
+        )
         (left, right), (bottom, top) = screen.ranges()[0]
         box = screen.page.locator(".area").first.bounding_box()
-        assert box["width"] / (right - left) == pytest.approx(box["height"] / (top - bottom), rel=0.01)
+        assert box["width"] / (right - left) == pytest.approx(
+            box["height"] / (top - bottom), rel=0.01
+        )
 
     head_is_on_the_minimum()
-    for change in (lambda: screen.click("Zoom in"), lambda: screen.drag(screen.centre(".area"), 50, 20), lambda: screen.page.set_viewport_size({"width": 1100, "height": 760})):
+    for change in (
+        lambda: screen.click("Zoom in"),
+        lambda: screen.drag(screen.centre(".area"), 50, 20),
+        lambda: screen.page.set_viewport_size({"width": 1100, "height": 760}),
+    ):
         screen.page.keyboard.down("Shift")
         before = screen.ranges()
         change()
@@ -63,7 +79,10 @@ def test_a_diverging_run_leaves_the_view_and_the_axes_stay_put(visit):
     assert screen.ranges() == before
 
 
-@pytest.mark.parametrize(("typed", "value"), [("0,01", 0.01), ("1e-2", 0.01), ("2/11", 2 / 11), (" 1e−3 ", 0.001), ("25", 25)])
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [("0,01", 0.01), ("1e-2", 0.01), ("2/11", 2 / 11), (" 1e−3 ", 0.001), ("25", 25)],
+)
 def test_typed_numbers_are_taken_exactly(visit, typed, value):
     screen = visit()
     screen.type("Optimizer 4 rate", typed)
@@ -76,7 +95,10 @@ def test_a_bad_number_stays_with_its_reason(visit):
     expect(screen.page.locator(".problem:visible")).to_contain_text("could be 1000 or 1.000")
     screen.type("Optimizer 1 rate", "-1")
     expect(screen.page.locator("#notice")).to_contain_text("Optimizer 1 lr")
-    assert [screen.field(name).input_value() for name in ("condition", "Optimizer 1 rate")] == ["1,000", "-1"]
+    assert [screen.field(name).input_value() for name in ("condition", "Optimizer 1 rate")] == [
+        "1,000",
+        "-1",
+    ]
     screen.field("Optimizer 1 rate slider").fill("200")
     expect(screen.page.locator("#notice")).to_be_hidden()
 
@@ -137,7 +159,11 @@ def test_data_can_be_edited_and_its_batch_is_shown(visit):
     for rows in (26, 25):
         screen.page.locator("#data-chart .box").click(position={"x": 60, "y": 30})
         expect(screen.page.locator("#row-count")).to_contain_text(f"{rows} rows")
-        screen.until(lambda rows=rows: len(screen.scenario()["surface"].get("data", {}).get("input", [])) == rows)
+        screen.until(
+            lambda rows=rows: (
+                len(screen.scenario()["surface"].get("data", {}).get("input", [])) == rows
+            )
+        )
     screen.click("Race")
     screen.field("against").select_option("examples")
     expect(screen.page.locator("#loss .xtitle")).to_have_text("examples seen")
@@ -168,18 +194,26 @@ def test_without_webgl_it_says_so_and_stays_flat(visit):
 
 
 def test_thirty_switches_lose_no_plot_and_keep_memory_flat(visit):
-    screen = visit({}, view={"step": 300}, reduced_motion="reduce", viewport={"width": 1000, "height": 700})
+    screen = visit(
+        {}, view={"step": 300}, reduced_motion="reduce", viewport={"width": 1000, "height": 700}
+    )
     session = screen.page.context.new_cdp_session(screen.page)
 
     def cycle(rounds):
         for _ in range(rounds):
-            for surface, mode in (("saddle", "3-D"), ("beale", "Overlay"), ("bowl", "Side by side")):
+            for surface, mode in (
+                ("saddle", "3-D"),
+                ("beale", "Overlay"),
+                ("bowl", "Side by side"),
+            ):
                 screen.field("Surface").select_option(surface)
                 screen.click(mode)
                 screen.ready()
         expect(screen.page.locator(".panel:has(.contourlevel)")).to_have_count(4)
         session.send("HeapProfiler.collectGarbage")
-        return session.send("Runtime.getHeapUsage")["usedSize"], session.send("Memory.getDOMCounters")["nodes"]
+        return session.send("Runtime.getHeapUsage")["usedSize"], session.send(
+            "Memory.getDOMCounters"
+        )["nodes"]
 
     (heap, nodes), (later_heap, later_nodes) = cycle(3), cycle(7)
     assert later_heap < 1.2 * heap

@@ -42,13 +42,21 @@ def test_reload_back_and_forward(visit):
 
     for rate in (0.01, 0.02):
         screen.type("Optimizer 1 rate", str(rate))
-        screen.until(lambda rate=rate: screen.linked() and screen.linked()["scenario"]["optimizers"][0]["lr"] == rate)
+        screen.until(
+            lambda rate=rate: (
+                screen.linked() and screen.linked()["scenario"]["optimizers"][0]["lr"] == rate
+            )
+        )
     screen.click("Overlay")
     screen.until(lambda: screen.linked()["view"] == {"mode": "overlay"})
     screen.page.reload()
     rate_is(0.02)
     expect(screen.page.locator(".panel")).to_have_count(1)
-    for move, rate in ((screen.page.go_back, 0.01), (screen.page.go_back, 0.07), (screen.page.go_forward, 0.01)):
+    for move, rate in (
+        (screen.page.go_back, 0.01),
+        (screen.page.go_back, 0.07),
+        (screen.page.go_forward, 0.01),
+    ):
         move()
         rate_is(rate)
     expect(screen.field("Optimizer 1 rate")).to_have_value("0.01")
@@ -92,12 +100,17 @@ def test_scenarios_save_and_open(visit, tmp_path):
     other.until(lambda: other.state("race", LOSSES) == losses)
     (broken := tmp_path / "broken.json").write_text('{"steps": }')
     other.page.set_input_files("#open-file", broken)
-    expect(other.page.locator("#notice")).to_contain_text("broken.json cannot be opened. This is not valid JSON at line 1")
+    expect(other.page.locator("#notice")).to_contain_text(
+        "broken.json cannot be opened. This is not valid JSON at line 1"
+    )
     assert other.state("race", LOSSES) == losses
 
 
 def test_exports_and_labels_that_stay_text(visit, tmp_path):
-    scenario = {"steps": 30, "optimizers": [{"name": "gd", "label": label} for label in AWKWARD_LABELS]}
+    scenario = {
+        "steps": 30,
+        "optimizers": [{"name": "gd", "label": label} for label in AWKWARD_LABELS],
+    }
     screen = visit(scenario, view={"panel": "tune"})
     expect(screen.page.locator("#sensitivity .legend")).to_contain_text("<a href=x>y</a>")
     expect(screen.page.locator(".names").first).to_contain_text("<a href=x>y</a>")
@@ -113,7 +126,11 @@ def test_exports_and_labels_that_stay_text(visit, tmp_path):
     assert Image.open(download(screen, "GIF")).n_frames > 20
     assert "'=1+1,0,-4.0,1.0,20.5" in download(screen, "CSV").read_text()
     assert json.loads(download(screen, "Notebook").read_text())["nbformat"] == 4
-    for name, words in (("curl", "/api/v1/trajectories"), ("PyTorch", "torch.optim.SGD"), ("NumPy", "def gradient")):
+    for name, words in (
+        ("curl", "/api/v1/trajectories"),
+        ("PyTorch", "torch.optim.SGD"),
+        ("NumPy", "def gradient"),
+    ):
         screen.click(name)
         screen.until(lambda words=words: words in screen.page.input_value("#code"))
     assert_retraces(screen.page.input_value("#code"), lab.run(scenario))
@@ -121,7 +138,11 @@ def test_exports_and_labels_that_stay_text(visit, tmp_path):
     (tmp_path / "race.html").write_bytes(download(screen, "HTML replay").read_bytes())
     replay = visit(path="/race.html", base=tmp_path.as_uri(), offline=True)
     expect(replay.page.locator(".legend")).to_contain_text("<a href=x>y</a>")
-    replay.until(lambda: replay.page.evaluate("document.querySelector('.js-plotly-plot').data[3].x.at(-1)") > -3)
+    replay.until(
+        lambda: (
+            replay.page.evaluate("document.querySelector('.js-plotly-plot').data[3].x.at(-1)") > -3
+        )
+    )
 
 
 def test_embed_shows_the_race_alone(visit):
@@ -135,7 +156,9 @@ def test_docs_work_with_no_internet(visit):
     screen = visit(path="/docs")
     screen.page.locator(".opblock-summary", has_text="/api/v1/trajectories").click()
     screen.click("Execute")
-    expect(screen.page.locator(".live-responses-table tbody .response-col_status")).to_have_text("200")
+    expect(screen.page.locator(".live-responses-table tbody .response-col_status")).to_have_text(
+        "200"
+    )
 
 
 def test_join_shows_the_address_that_the_room_can_use(visit, server):
@@ -148,5 +171,7 @@ def test_join_shows_the_address_that_the_room_can_use(visit, server):
         assert screen.page.locator(".qr").count() == 0
         screen.click("Show the code")
         expect(screen.page.locator(".qr")).to_be_visible()
-        asked = [request.post_data_json for request in screen.requests if request.url.endswith("/qr")]
+        asked = [
+            request.post_data_json for request in screen.requests if request.url.endswith("/qr")
+        ]
         assert asked == [{"text": f"http://teacher-laptop:{contained.port}/"}]

@@ -2,7 +2,11 @@
 
 STEPS = 40
 # Start, and a rate at which no rule is chaotic within STEPS.
-SURFACES = {"bowl": ([-4, 1], 0.02), "rosenbrock": ([-1.5, 2], 0.0005), "ackley": ([-2.3, 1.4], 0.01)}
+SURFACES = {
+    "bowl": ([-4, 1], 0.02),
+    "rosenbrock": ([-1.5, 2], 0.0005),
+    "ackley": ([-2.3, 1.4], 0.01),
+}
 ADAM = {"beta1": 0.8, "beta2": 0.95, "eps": 0.5}
 BETAS = {"betas": (0.8, 0.95), "eps": 0.5}
 OPTAX = {"b1": 0.8, "b2": 0.95}
@@ -26,7 +30,12 @@ OPTIMIZERS = [
     ("adam", ADAM | {"bias_correction": False}, "uncorrected_adam", OPTAX | {"eps": 0.5}),
     ("adamw", {}, "torch.AdamW", {}),
     ("adamw", ADAM | {"weight_decay": 0.3}, "torch.AdamW", BETAS | {"weight_decay": 0.3}),
-    ("adamw", ADAM | {"bias_correction": False}, "uncorrected_adam", OPTAX | {"eps": 0.5, "decay": 0.01}),
+    (
+        "adamw",
+        ADAM | {"bias_correction": False},
+        "uncorrected_adam",
+        OPTAX | {"eps": 0.5, "decay": 0.01},
+    ),
     ("amsgrad", ADAM, "torch.Adam", BETAS | {"amsgrad": True}),
     ("adamax", ADAM, "torch.Adamax", BETAS),
     ("radam", {}, "torch.RAdam", {}),
@@ -34,7 +43,12 @@ OPTIMIZERS = [
     ("nadam", {}, "torch.NAdam", {}),
     ("nadam", ADAM | {"momentum_decay": 0.1}, "torch.NAdam", BETAS | {"momentum_decay": 0.1}),
     ("lion", {}, "optax.lion", {"weight_decay": 0.0}),
-    ("lion", {"beta1": 0.8, "beta2": 0.95, "weight_decay": 0.3}, "optax.lion", OPTAX | {"weight_decay": 0.3}),
+    (
+        "lion",
+        {"beta1": 0.8, "beta2": 0.95, "weight_decay": 0.3},
+        "optax.lion",
+        OPTAX | {"weight_decay": 0.3},
+    ),
     ("adabelief", {}, "optax.adabelief", {}),
     ("adabelief", ADAM, "optax.adabelief", OPTAX | {"eps": 0.5, "eps_root": 0.5}),
 ]

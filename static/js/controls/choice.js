@@ -14,7 +14,8 @@ export function parameterSliders(parameters, locate, owner) {
       slider(
         parameter,
         () => locate(scenario.value).params[parameter.name],
-        (value) => edit((draft) => Object.assign(locate(draft).params, { [parameter.name]: value })),
+        (value) =>
+          edit((draft) => Object.assign(locate(draft).params, { [parameter.name]: value })),
         owner,
       ),
     );
@@ -24,7 +25,13 @@ export function parameterSliders(parameters, locate, owner) {
 export function ruleMaths(entry, locate) {
   const element = el("div", {}, maths(entry.mathml));
   const show = latest(async (/** @type {Settings} */ params, signal) => {
-    fill(element, maths((await ask("api/v1/formula", { formula: entry.formula, kind: "rule", params }, { signal })).mathml));
+    fill(
+      element,
+      maths(
+        (await ask("api/v1/formula", { formula: entry.formula, kind: "rule", params }, { signal }))
+          .mathml,
+      ),
+    );
   });
   const changed = changeDetector();
   const switches = entry.params.filter(({ kind }) => kind === "switch");
@@ -41,9 +48,25 @@ function pointAt(text, { msg, span }) {
   if (!span) return [msg];
   const letters = [...text];
   const [from, to] = span;
-  const before = letters.slice(Math.max(0, from - 24), from).join("").split("\n").at(-1);
-  const after = letters.slice(to, to + 24).join("").split("\n")[0];
-  return [el("code", {}, before, el("mark", {}, letters.slice(from, Math.min(to, from + 60)).join("") || " "), after), msg];
+  const before = letters
+    .slice(Math.max(0, from - 24), from)
+    .join("")
+    .split("\n")
+    .at(-1);
+  const after = letters
+    .slice(to, to + 24)
+    .join("")
+    .split("\n")[0];
+  return [
+    el(
+      "code",
+      {},
+      before,
+      el("mark", {}, letters.slice(from, Math.min(to, from + 60)).join("") || " "),
+      after,
+    ),
+    msg,
+  ];
 }
 
 /**
@@ -63,11 +86,18 @@ export function formulaEditor(kind, locate, owner) {
   /** Values outlive a name that vanishes while it is being retyped. */
   const remembered = new Map();
   let accepted = "";
-  const sliders = group(() => parameters.map(({ name, kind }) => [name, kind]), () => parameterSliders(parameters, locate, owner));
+  const sliders = group(
+    () => parameters.map(({ name, kind }) => [name, kind]),
+    () => parameterSliders(parameters, locate, owner),
+  );
 
   const read = latest(async (/** @type {string} */ formula, signal) => {
     try {
-      const reply = await ask("api/v1/formula", { formula, kind, params: locate(scenario.value).params }, { signal });
+      const reply = await ask(
+        "api/v1/formula",
+        { formula, kind, params: locate(scenario.value).params },
+        { signal },
+      );
       if (!text.isConnected || formula !== text.value) return;
       parameters = reply.params;
       fill(problem);
@@ -75,8 +105,11 @@ export function formulaEditor(kind, locate, owner) {
       if (formula !== accepted) {
         accepted = formula;
         edit((draft) => {
-          for (const [name, value] of Object.entries(locate(draft).params)) remembered.set(name, value);
-          const params = Object.fromEntries(parameters.map((each) => [each.name, remembered.get(each.name) ?? each.default]));
+          for (const [name, value] of Object.entries(locate(draft).params))
+            remembered.set(name, value);
+          const params = Object.fromEntries(
+            parameters.map((each) => [each.name, remembered.get(each.name) ?? each.default]),
+          );
           Object.assign(locate(draft), { [field]: formula, params });
         });
       }
@@ -101,5 +134,8 @@ export function formulaEditor(kind, locate, owner) {
     }
     sliders.sync();
   };
-  return { element: el("div", { className: "group editor" }, text, problem, reading, sliders.element), sync };
+  return {
+    element: el("div", { className: "group editor" }, text, problem, reading, sliders.element),
+    sync,
+  };
 }

@@ -6,9 +6,15 @@ let fields = 0;
 
 /** For each scale: from a value to its place on the slider, and back to a tidy value. */
 const SCALES = {
-  linear: [(/** @type {number} */ value) => value, (/** @type {number} */ place) => Number(rounded(place, 3).toFixed(3))],
+  linear: [
+    (/** @type {number} */ value) => value,
+    (/** @type {number} */ place) => Number(rounded(place, 3).toFixed(3)),
+  ],
   log: [Math.log, (/** @type {number} */ place) => rounded(Math.exp(place), 3)],
-  near_one: [(/** @type {number} */ value) => -Math.log(1 - value), (/** @type {number} */ place) => rounded(1 - rounded(Math.exp(-place), 2), 8)],
+  near_one: [
+    (/** @type {number} */ value) => -Math.log(1 - value),
+    (/** @type {number} */ place) => rounded(1 - rounded(Math.exp(-place), 2), 8),
+  ],
 };
 
 /**
@@ -20,7 +26,15 @@ const SCALES = {
  */
 export function numberBox(label, get, set, blank = "") {
   const problem = el("p", { className: "problem", id: `problem-${fields++}`, role: "alert" });
-  const input = el("input", { type: "text", className: "number", autocomplete: "off", spellcheck: false, placeholder: blank, "aria-label": label, "aria-describedby": problem.id });
+  const input = el("input", {
+    type: "text",
+    className: "number",
+    autocomplete: "off",
+    spellcheck: false,
+    placeholder: blank,
+    "aria-label": label,
+    "aria-describedby": problem.id,
+  });
   let shown = /** @type {number | undefined | null} */ (null);
   const complain = (/** @type {string} */ text) => {
     problem.textContent = text;
@@ -61,14 +75,26 @@ export function slider(parameter, get, set, owner = "") {
   const { name, range, scale, kind, meaning = "" } = parameter;
   const label = `${owner} ${name}`.trim();
   if (kind === "switch") {
-    const box = el("input", { type: "checkbox", "aria-label": label, onchange: () => set(box.checked) });
-    return { element: el("label", { className: "check", title: meaning }, box, name), sync: () => Object.assign(box, { checked: get() }) };
+    const box = el("input", {
+      type: "checkbox",
+      "aria-label": label,
+      onchange: () => set(box.checked),
+    });
+    return {
+      element: el("label", { className: "check", title: meaning }, box, name),
+      sync: () => Object.assign(box, { checked: get() }),
+    };
   }
   const [toPlace, toValue] = SCALES[scale];
   const [low, high] = range.map(toPlace);
   const whole = kind === "integer" && scale === "linear";
   const notches = whole ? high - low : NOTCHES;
-  const track = el("input", { type: "range", min: 0, max: notches, "aria-label": `${label} slider` });
+  const track = el("input", {
+    type: "range",
+    min: 0,
+    max: notches,
+    "aria-label": `${label} slider`,
+  });
   let dragged = Number.NaN;
   track.oninput = () => {
     const value = toValue(low + ((high - low) * track.valueAsNumber) / notches);
@@ -80,10 +106,16 @@ export function slider(parameter, get, set, owner = "") {
     box.sync();
     track.setAttribute("aria-valuetext", String(get()));
     // Left alone under the user's hand, or rounding would hold an arrow key in place.
-    if (get() !== dragged) track.value = String(clamp(((toPlace(get()) - low) / (high - low)) * notches || 0, 0, notches));
+    if (get() !== dragged)
+      track.value = String(
+        clamp(((toPlace(get()) - low) / (high - low)) * notches || 0, 0, notches),
+      );
   };
   const caption = el("span", { title: meaning }, name.replaceAll("_", " "));
-  return { element: el("div", { className: "slider" }, caption, track, box.input, box.problem), sync };
+  return {
+    element: el("div", { className: "slider" }, caption, track, box.input, box.problem),
+    sync,
+  };
 }
 
 /**
@@ -92,7 +124,11 @@ export function slider(parameter, get, set, owner = "") {
  * @param {() => (Control | HTMLElement | false | undefined)[]} build
  * @returns {Control}
  */
-export function group(shape, build, element = /** @type {HTMLElement} */ (el("div", { className: "group" }))) {
+export function group(
+  shape,
+  build,
+  element = /** @type {HTMLElement} */ (el("div", { className: "group" })),
+) {
   let built = /** @type {string | null} */ (null);
   /** @type {Control[]} */
   let controls = [];
@@ -100,10 +136,17 @@ export function group(shape, build, element = /** @type {HTMLElement} */ (el("di
     const wanted = JSON.stringify(shape()) ?? "";
     if (wanted !== built) {
       built = wanted;
-      const label = element.contains(document.activeElement) && document.activeElement?.getAttribute("aria-label");
-      controls = build().flatMap((part) => (part instanceof HTMLElement ? [{ element: part, sync() {} }] : part || []));
+      const label =
+        element.contains(document.activeElement) &&
+        document.activeElement?.getAttribute("aria-label");
+      controls = build().flatMap((part) =>
+        part instanceof HTMLElement ? [{ element: part, sync() {} }] : part || [],
+      );
       element.replaceChildren(...controls.map((control) => control.element));
-      if (label) /** @type {HTMLElement | null} */ (element.querySelector(`[aria-label="${CSS.escape(label)}"]`))?.focus();
+      if (label)
+        /** @type {HTMLElement | null} */ (
+          element.querySelector(`[aria-label="${CSS.escape(label)}"]`)
+        )?.focus();
     }
     for (const control of controls) control.sync();
   };

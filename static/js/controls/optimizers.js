@@ -40,35 +40,80 @@ class Card {
   heading() {
     if (!offered.has()) {
       const name = el("strong");
-      return { element: el("div", { className: "heading" }, markerOf(this.index), name), sync: () => setText(name, race.value?.runs[this.index]?.label ?? "") };
+      return {
+        element: el("div", { className: "heading" }, markerOf(this.index), name),
+        sync: () => setText(name, race.value?.runs[this.index]?.label ?? ""),
+      };
     }
-    const options = /** @type {[string, string][]} */ ([...optionsOf(catalog.optimizers), [TYPED, "My own rule"]]);
-    const picker = menu(this.owner, options, this.entry?.name ?? TYPED, (name) => this.change({ name: undefined, rule: undefined, lr: undefined, label: undefined, ...fresh(name) }));
-    const remove = button("×", () => edit((draft) => draft.optimizers.splice(this.index, 1)), { className: "quiet", "aria-label": `Remove ${this.owner.toLowerCase()}` });
+    const options = /** @type {[string, string][]} */ ([
+      ...optionsOf(catalog.optimizers),
+      [TYPED, "My own rule"],
+    ]);
+    const picker = menu(this.owner, options, this.entry?.name ?? TYPED, (name) =>
+      this.change({
+        name: undefined,
+        rule: undefined,
+        lr: undefined,
+        label: undefined,
+        ...fresh(name),
+      }),
+    );
+    const remove = button("×", () => edit((draft) => draft.optimizers.splice(this.index, 1)), {
+      className: "quiet",
+      "aria-label": `Remove ${this.owner.toLowerCase()}`,
+    });
     remove.hidden = scenario.value.optimizers.length === 1;
-    return { element: el("div", { className: "heading" }, markerOf(this.index), picker, remove), sync() {} };
+    return {
+      element: el("div", { className: "heading" }, markerOf(this.index), picker, remove),
+      sync() {},
+    };
   }
 
   batch() {
     const rows = race.value?.rows ?? 0;
-    if (!rows || !offered.has("batch_size") || !entryOf(catalog.surfaces, scenario.value.surface)?.columns.length) return undefined;
-    const parameter = /** @type {const} */ ({ name: "batch", scale: "log", kind: "integer", meaning: "Rows in each step." });
+    if (
+      !rows ||
+      !offered.has("batch_size") ||
+      !entryOf(catalog.surfaces, scenario.value.surface)?.columns.length
+    )
+      return undefined;
+    const parameter = /** @type {const} */ ({
+      name: "batch",
+      scale: "log",
+      kind: "integer",
+      meaning: "Rows in each step.",
+    });
     const size = () => this.spec.batch_size ?? scenario.value.batch_size ?? rows;
-    return slider({ ...parameter, range: [1, Math.max(rows, 2)] }, size, (batch_size) => this.change({ batch_size }), this.owner);
+    return slider(
+      { ...parameter, range: [1, Math.max(rows, 2)] },
+      size,
+      (batch_size) => this.change({ batch_size }),
+      this.owner,
+    );
   }
 
   /** @returns {Control} */
   label() {
-    const input = el("input", { type: "text", maxLength: catalog.limits.label_length, "aria-label": `${this.owner} label` });
+    const input = el("input", {
+      type: "text",
+      maxLength: catalog.limits.label_length,
+      "aria-label": `${this.owner} label`,
+    });
     input.onchange = () => this.change({ label: input.value || undefined });
-    const sync = () => document.activeElement !== input && Object.assign(input, { value: this.spec.label ?? "" });
+    const sync = () =>
+      document.activeElement !== input && Object.assign(input, { value: this.spec.label ?? "" });
     return { element: labelled("label", input), sync };
   }
 
   more() {
     const { entry, owner, locate } = this;
     const clipping = /** @type {const} */ (["clip_norm", "clip_value"]).map((name) =>
-      numberField(name.replace("_", " "), () => this.spec[name], (value) => this.change({ [name]: value }), "off"),
+      numberField(
+        name.replace("_", " "),
+        () => this.spec[name],
+        (value) => this.change({ [name]: value }),
+        "off",
+      ),
     );
     const extras = [scheduleControls(this.index, owner), ...clipping, this.label()];
     if (!entry) return extras;
@@ -76,7 +121,13 @@ class Card {
       ...parameterSliders(entry.params, locate, owner),
       el("p", { className: "hint" }, entry.idea),
       ruleMaths(entry, locate),
-      button("Edit this rule", () => this.change({ name: undefined, rule: entry.formula, label: this.spec.label ?? `My ${entry.title}` })),
+      button("Edit this rule", () =>
+        this.change({
+          name: undefined,
+          rule: entry.formula,
+          label: this.spec.label ?? `My ${entry.title}`,
+        }),
+      ),
       ...extras,
       el("p", { className: "hint" }, entry.libraries),
       el("p", { className: "hint" }, el("cite", {}, entry.paper)),
@@ -85,13 +136,30 @@ class Card {
 
   parts() {
     const { entry, owner, locate } = this;
-    const rate = slider({ ...catalog.lr, name: "rate" }, () => this.spec.lr, (lr) => this.change({ lr }), owner);
-    const inLesson = () => [...parameterSliders(entry?.params ?? [], locate, owner), offered.has("schedule") && scheduleControls(this.index, owner)];
+    const rate = slider(
+      { ...catalog.lr, name: "rate" },
+      () => this.spec.lr,
+      (lr) => this.change({ lr }),
+      owner,
+    );
+    const inLesson = () => [
+      ...parameterSliders(entry?.params ?? [], locate, owner),
+      offered.has("schedule") && scheduleControls(this.index, owner),
+    ];
     const controls = [
       offered.has("lr") ? rate : undefined,
       this.batch(),
       !entry && offered.has("rule") && formulaEditor("rule", locate, owner),
-      ...(offered.has() ? [folded("More", () => group(() => 0, () => this.more()))] : inLesson()),
+      ...(offered.has()
+        ? [
+            folded("More", () =>
+              group(
+                () => 0,
+                () => this.more(),
+              ),
+            ),
+          ]
+        : inLesson()),
     ].filter(Boolean);
     return controls.length ? [this.heading(), ...controls] : [];
   }
@@ -104,13 +172,28 @@ export function optimizerControls() {
     const shape = () => [made.spec.name, race.value?.rows, scenario.value.surface.name];
     return group(shape, () => made.parts(), tinted(el("div", { className: "card" }), index));
   };
-  return group(count, () => Array.from({ length: count() }, (_, index) => card(index)), el("div", { className: "cards" }));
+  return group(
+    count,
+    () => Array.from({ length: count() }, (_, index) => card(index)),
+    el("div", { className: "cards" }),
+  );
 }
 
 export function addOptimizer() {
-  const adder = menu("Add an optimizer", [["", "+ Add an optimizer"], ...optionsOf(catalog.optimizers), [TYPED, "My own rule"]], "", (name) => {
-    adder.value = "";
-    edit((draft) => draft.optimizers.push(fresh(name)));
-  });
-  return { element: adder, sync: () => Object.assign(adder, { disabled: scenario.value.optimizers.length >= catalog.limits.optimizers }) };
+  const adder = menu(
+    "Add an optimizer",
+    [["", "+ Add an optimizer"], ...optionsOf(catalog.optimizers), [TYPED, "My own rule"]],
+    "",
+    (name) => {
+      adder.value = "";
+      edit((draft) => draft.optimizers.push(fresh(name)));
+    },
+  );
+  return {
+    element: adder,
+    sync: () =>
+      Object.assign(adder, {
+        disabled: scenario.value.optimizers.length >= catalog.limits.optimizers,
+      }),
+  };
 }

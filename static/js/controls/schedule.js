@@ -10,7 +10,9 @@ const TYPED = "typed";
 function choose(index, name, unit) {
   const entry = entryOf(catalog.schedules, { name, params: {} });
   edit((draft) => {
-    const schedule = entry ? { ...freshChoice(entry), unit } : { formula: "lr / (1 + e)^0.75", params: /** @type {Settings} */ ({}), unit };
+    const schedule = entry
+      ? { ...freshChoice(entry), unit }
+      : { formula: "lr / (1 + e)^0.75", params: /** @type {Settings} */ ({}), unit };
     const perUnit = unit === "step" ? 1 : (race.value?.runs[index]?.steps_per_epoch ?? 1);
     if ("length" in schedule.params) schedule.params.length = Math.ceil(draft.steps / perUnit);
     draft.optimizers[index].schedule = name === "constant" ? undefined : schedule;
@@ -27,14 +29,36 @@ export function scheduleControls(index, owner) {
     () => {
       const entry = entryOf(catalog.schedules, spec());
       const unit = spec()?.unit ?? "epoch";
-      const options = /** @type {[string, string][]} */ ([...optionsOf(catalog.schedules), [TYPED, "Type your own…"]]);
-      const picker = labelled("schedule", menu(`${owner} schedule`, options, entry?.name ?? (spec() ? TYPED : "constant"), (name) => choose(index, name, unit)));
+      const options = /** @type {[string, string][]} */ ([
+        ...optionsOf(catalog.schedules),
+        [TYPED, "Type your own…"],
+      ]);
+      const picker = labelled(
+        "schedule",
+        menu(`${owner} schedule`, options, entry?.name ?? (spec() ? TYPED : "constant"), (name) =>
+          choose(index, name, unit),
+        ),
+      );
       if (!spec()) return [picker];
-      const setUnit = (/** @type {string} */ value) => edit((draft) => Object.assign(locate(draft) ?? {}, { unit: value }));
+      const setUnit = (/** @type {string} */ value) =>
+        edit((draft) => Object.assign(locate(draft) ?? {}, { unit: value }));
       return [
         picker,
-        labelled("e counts", menu(`${owner} schedule unit`, [["epoch", "epochs"], ["step", "steps"]], unit, setUnit)),
-        ...(entry ? [offered.has() && maths(entry.mathml), ...parameterSliders(entry.params, locate, owner)] : [formulaEditor("schedule", locate, owner)]),
+        labelled(
+          "e counts",
+          menu(
+            `${owner} schedule unit`,
+            [
+              ["epoch", "epochs"],
+              ["step", "steps"],
+            ],
+            unit,
+            setUnit,
+          ),
+        ),
+        ...(entry
+          ? [offered.has() && maths(entry.mathml), ...parameterSliders(entry.params, locate, owner)]
+          : [formulaEditor("schedule", locate, owner)]),
       ];
     },
   );

@@ -16,7 +16,11 @@ function exported() {
   const { scenario, home } = /** @type {Race} */ (race.value);
   // A typed surface's domain is also where its minima are sought, so its target is pinned.
   const target = race.value?.target ?? undefined;
-  return { ...scenario, target, surface: { ...scenario.surface, domain: view.value.window ?? home } };
+  return {
+    ...scenario,
+    target,
+    surface: { ...scenario.surface, domain: view.value.window ?? home },
+  };
 }
 
 /** @param {Blob | string} content a file or a data address @param {string} name */
@@ -36,20 +40,31 @@ function copy(box) {
 /** @param {string} format */
 async function save(format) {
   if (format === "scenario") {
-    return download(new Blob([JSON.stringify(race.value?.scenario, null, 2)], { type: "application/json" }), "scenario.json");
+    return download(
+      new Blob([JSON.stringify(race.value?.scenario, null, 2)], { type: "application/json" }),
+      "scenario.json",
+    );
   }
   if (format === "png" || format === "svg") {
     const figure = await ask("api/v1/exports/figure", exported(), { slow: true });
     const options = { format, width: 1200, height: 560, scale: format === "png" ? 2 : 1 };
-    return download(await Plotly.toImage({ ...figure, config: PLOT_CONFIG }, options), `race.${format}`);
+    return download(
+      await Plotly.toImage({ ...figure, config: PLOT_CONFIG }, options),
+      `race.${format}`,
+    );
   }
-  download(await ask(`api/v1/exports/${format}`, exported(), { slow: true, as: "blob" }), `race.${SUFFIXES[format] ?? format}`);
+  download(
+    await ask(`api/v1/exports/${format}`, exported(), { slow: true, as: "blob" }),
+    `race.${SUFFIXES[format] ?? format}`,
+  );
 }
 
 /** @param {string} language */
 async function showCode(language) {
   const scenario = race.value?.scenario;
-  byId("code").value = await (language === "curl" ? ask("page/curl", { scenario, server: ROOT.href }) : ask(`api/v1/exports/${language}`, scenario, { as: "text" }));
+  byId("code").value = await (language === "curl"
+    ? ask("page/curl", { scenario, server: ROOT.href })
+    : ask(`api/v1/exports/${language}`, scenario, { as: "text" }));
   byId("code").hidden = false;
   copy(byId("code"));
 }
@@ -70,7 +85,8 @@ async function showDialog() {
   const fragment = await encode(race.value.scenario, view.value);
   const showLinks = (/** @type {string} */ root) => {
     byId("link").value = root + fragment;
-    byId("embed-code").value = `<iframe src="${root}embed${fragment}" width="960" height="600" title="Descent Lab"></iframe>`;
+    byId("embed-code").value =
+      `<iframe src="${root}embed${fragment}" width="960" height="600" title="Descent Lab"></iframe>`;
   };
   showLinks(ROOT.href);
   fill(byId("share-qr"));
@@ -78,9 +94,22 @@ async function showDialog() {
   say("");
   byId("share").showModal();
   const [root] = (await roomAddresses()).urls;
-  if (!root) return fill(byId("share-qr"), el("p", { className: "hint" }, "This link works on this computer only. ", el("a", { href: `${ROOT}join` }, "Invite a room"), " to get one with a QR code."));
+  if (!root)
+    return fill(
+      byId("share-qr"),
+      el(
+        "p",
+        { className: "hint" },
+        "This link works on this computer only. ",
+        el("a", { href: `${ROOT}join` }, "Invite a room"),
+        " to get one with a QR code.",
+      ),
+    );
   showLinks(root);
-  fill(byId("share-qr"), await qrImage(root + fragment).catch((error) => el("p", { className: "hint" }, error.message)));
+  fill(
+    byId("share-qr"),
+    await qrImage(root + fragment).catch((error) => el("p", { className: "hint" }, error.message)),
+  );
 }
 
 async function openFile() {
@@ -100,7 +129,10 @@ export function mountShare() {
   byId("share-open").onclick = showDialog;
   byId("open-file").onchange = openFile;
   byId("open-button").onclick = () => byId("open-file").click();
-  for (const control of all("[data-copy]")) control.onclick = () => copy(byId(control.dataset.copy ?? ""));
-  for (const control of all("[data-save]")) control.onclick = () => attempt(() => save(control.dataset.save ?? ""));
-  for (const control of all("[data-code]")) control.onclick = () => attempt(() => showCode(control.dataset.code ?? ""));
+  for (const control of all("[data-copy]"))
+    control.onclick = () => copy(byId(control.dataset.copy ?? ""));
+  for (const control of all("[data-save]"))
+    control.onclick = () => attempt(() => save(control.dataset.save ?? ""));
+  for (const control of all("[data-code]"))
+    control.onclick = () => attempt(() => showCode(control.dataset.code ?? ""));
 }

@@ -20,14 +20,19 @@ export function chooseSurface(name) {
     delete draft.start;
     delete draft.target;
     for (const optimizer of draft.optimizers) delete optimizer.lr;
-    if (!entry?.columns.length) for (const part of [draft, ...draft.optimizers]) delete part.batch_size;
+    if (!entry?.columns.length)
+      for (const part of [draft, ...draft.optimizers]) delete part.batch_size;
   });
 }
 
 /** @param {Entry} entry */
 function editFormula(entry) {
   edit((draft) => {
-    draft.surface = { formula: entry.formula, params: draft.surface.params, domain: race.value?.home };
+    draft.surface = {
+      formula: entry.formula,
+      params: draft.surface.params,
+      domain: race.value?.home,
+    };
   });
 }
 
@@ -39,15 +44,27 @@ export function surfaceControls() {
       const entry = entryOf(catalog.surfaces, spec());
       const sliders = entry && !spec().data ? parameterSliders(entry.params, locate, "") : [];
       if (!offered.has()) return sliders;
-      const picker = menu("Surface", [...optionsOf(catalog.surfaces), [TYPED, "Type your own…"]], entry?.name ?? TYPED, chooseSurface);
+      const picker = menu(
+        "Surface",
+        [...optionsOf(catalog.surfaces), [TYPED, "Type your own…"]],
+        entry?.name ?? TYPED,
+        chooseSurface,
+      );
       picker.className = "picker";
       if (!entry) return [picker, formulaEditor("surface", locate, "Surface")];
       const onData = entry.columns.length > 0;
       const formula = () => [
         maths(entry.mathml),
-        onData ? el("p", { className: "hint" }, "The surface is the mean of this over the rows.") : button("Edit this formula", () => editFormula(entry)),
+        onData
+          ? el("p", { className: "hint" }, "The surface is the mean of this over the rows.")
+          : button("Edit this formula", () => editFormula(entry)),
       ];
-      return [picker, el("p", { className: "hint" }, entry.idea), ...sliders, folded("Formula", () => group(() => 0, formula))];
+      return [
+        picker,
+        el("p", { className: "hint" }, entry.idea),
+        ...sliders,
+        folded("Formula", () => group(() => 0, formula)),
+      ];
     },
   );
 }

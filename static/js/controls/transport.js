@@ -7,7 +7,13 @@ import { look, race, view } from "../core/state.js";
 const by = (/** @type {number} */ steps) => () => seek(clock.value + steps);
 
 /** @type {Record<string, () => void>} */
-const KEYS = { " ": toggle, ArrowLeft: by(-1), ArrowRight: by(1), Home: () => seek(0), End: () => seek(lastStep()) };
+const KEYS = {
+  " ": toggle,
+  ArrowLeft: by(-1),
+  ArrowRight: by(1),
+  Home: () => seek(0),
+  End: () => seek(lastStep()),
+};
 /** What a presenter's clicker sends. @type {Record<string, () => void>} */
 const CLICKER = { PageDown: toggle, PageUp: () => seek(0), ".": by(1), b: by(1) };
 
@@ -16,8 +22,11 @@ function onKey(event) {
   const target = /** @type {HTMLElement} */ (event.target);
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.closest("textarea, input[type=text], dialog")) return;
-  const usesKey = target.closest(event.key === " " ? "button, summary, input, select" : "input, select, .maths, .scroll");
-  const action = (appearance.value.projector && CLICKER[event.key]) || (!usesKey && KEYS[event.key]);
+  const usesKey = target.closest(
+    event.key === " " ? "button, summary, input, select" : "input, select, .maths, .scroll",
+  );
+  const action =
+    (appearance.value.projector && CLICKER[event.key]) || (!usesKey && KEYS[event.key]);
   if (!action) return;
   event.preventDefault();
   action();
@@ -50,7 +59,9 @@ export function mountTransport() {
     const name = /** @type {keyof View} */ (control.dataset.view);
     const { value } = control.dataset;
     control.onclick = () => look({ [name]: value ?? !view.value[name] });
-    follow([view], () => control.setAttribute("aria-pressed", String(view.value[name] === (value ?? true))));
+    follow([view], () =>
+      control.setAttribute("aria-pressed", String(view.value[name] === (value ?? true))),
+    );
   }
   follow([view], () => Object.assign(byId("speed"), { value: view.value.speed }));
 }

@@ -3,7 +3,12 @@ import { follow, Signal } from "./signal.js";
 import { keep, recall } from "./storage.js";
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
-const wanted = () => (["light", "dark"].includes(recall("theme")) ? recall("theme") : systemDark.matches ? "dark" : "light");
+const wanted = () =>
+  ["light", "dark"].includes(recall("theme"))
+    ? recall("theme")
+    : systemDark.matches
+      ? "dark"
+      : "light";
 
 export const appearance = new Signal({ theme: wanted(), projector: recall("projector") === true });
 
@@ -20,6 +25,12 @@ follow([appearance], () => {
   byId("theme")?.setAttribute("aria-pressed", theme === "dark");
   byId("projector")?.setAttribute("aria-pressed", projector);
 });
-systemDark.addEventListener("change", () => appearance.set({ ...appearance.value, theme: wanted() }));
-byId("theme")?.addEventListener("click", () => choose("theme", appearance.value.theme === "dark" ? "light" : "dark"));
-byId("projector")?.addEventListener("click", () => choose("projector", !appearance.value.projector));
+systemDark.addEventListener("change", () =>
+  appearance.set({ ...appearance.value, theme: wanted() }),
+);
+byId("theme")?.addEventListener("click", () =>
+  choose("theme", appearance.value.theme === "dark" ? "light" : "dark"),
+);
+byId("projector")?.addEventListener("click", () =>
+  choose("projector", !appearance.value.projector),
+);

@@ -19,17 +19,22 @@ export function el(tag, properties = {}, ...children) {
 
 /** @param {Element} parent @param {Child[]} children */
 export function fill(parent, ...children) {
-  parent.replaceChildren(...children.filter((child) => child instanceof Node || typeof child === "string"));
+  parent.replaceChildren(
+    ...children.filter((child) => child instanceof Node || typeof child === "string"),
+  );
 }
 
 /** @param {string} id @returns {Loose} */
 export const byId = (id) => document.getElementById(id);
 
 /** @param {string} selector @param {ParentNode} within @returns {HTMLElement[]} */
-export const all = (selector, within = document) => [.../** @type {Loose} */ (within.querySelectorAll(selector))];
+export const all = (selector, within = document) => [
+  .../** @type {Loose} */ (within.querySelectorAll(selector)),
+];
 
 /** @param {string} text @param {() => void} onclick */
-export const button = (text, onclick, properties = {}) => el("button", { type: "button", onclick, ...properties }, text);
+export const button = (text, onclick, properties = {}) =>
+  el("button", { type: "button", onclick, ...properties }, text);
 
 /**
  * @param {string} label
@@ -39,19 +44,25 @@ export const button = (text, onclick, properties = {}) => el("button", { type: "
  */
 export function menu(label, options, value, choose) {
   const choices = options.map(([key, title]) => el("option", { value: key }, title));
-  const select = el("select", { "aria-label": label, onchange: () => choose(select.value) }, ...choices);
+  const select = el(
+    "select",
+    { "aria-label": label, onchange: () => choose(select.value) },
+    ...choices,
+  );
   select.value = value;
   return select;
 }
 
 /** @param {string} text @param {HTMLElement} control */
-export const labelled = (text, control) => el("label", { className: "field" }, el("span", {}, text), control);
+export const labelled = (text, control) =>
+  el("label", { className: "field" }, el("span", {}, text), control);
 
 /**
  * The one place where markup is parsed: MathML that the server printed from a checked formula.
  * @param {string[]} lines
  */
-export const maths = (lines) => el("div", { className: "maths", tabIndex: 0, innerHTML: lines.join("") });
+export const maths = (lines) =>
+  el("div", { className: "maths", tabIndex: 0, innerHTML: lines.join("") });
 
 /**
  * @param {string} caption
@@ -60,12 +71,21 @@ export const maths = (lines) => el("div", { className: "maths", tabIndex: 0, inn
  */
 export function table(caption, headings, rows) {
   const line = (/** @type {Child[]} */ [first, ...cells]) =>
-    el("tr", {}, el("th", { scope: "row" }, first), ...cells.map((cell) => (cell instanceof HTMLTableCellElement ? cell : el("td", {}, cell))));
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, first),
+      ...cells.map((cell) => (cell instanceof HTMLTableCellElement ? cell : el("td", {}, cell))),
+    );
   return el(
     "table",
     {},
     el("caption", { className: "unseen" }, caption),
-    el("thead", {}, el("tr", {}, ...headings.map((heading) => el("th", { scope: "col" }, heading)))),
+    el(
+      "thead",
+      {},
+      el("tr", {}, ...headings.map((heading) => el("th", { scope: "col" }, heading))),
+    ),
     el("tbody", {}, ...rows.map(line)),
   );
 }
@@ -82,7 +102,8 @@ export function setText(element, text) {
 export function cleared(canvas, width, height) {
   const ratio = Math.min(devicePixelRatio, 2);
   const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
-  if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+  if (canvas.width !== across || canvas.height !== down)
+    Object.assign(canvas, { width: across, height: down });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.setTransform(ratio, 0, 0, ratio, 0, 0);
   pen.clearRect(0, 0, width, height);

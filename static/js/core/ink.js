@@ -3,8 +3,20 @@ import { style } from "./catalog.js";
 import { el } from "./dom.js";
 
 const INKS = {
-  light: { text: "#1b1f27", soft: "#535d6c", grid: "#e7ebf1", paper: "#ffffff", contour: "rgba(40,70,110,0.26)" },
-  dark: { text: "#e9edf3", soft: "#a3aebe", grid: "#252e3b", paper: "#151b24", contour: "rgba(150,185,230,0.22)" },
+  light: {
+    text: "#1b1f27",
+    soft: "#535d6c",
+    grid: "#e7ebf1",
+    paper: "#ffffff",
+    contour: "rgba(40,70,110,0.26)",
+  },
+  dark: {
+    text: "#e9edf3",
+    soft: "#a3aebe",
+    grid: "#252e3b",
+    paper: "#151b24",
+    contour: "rgba(150,185,230,0.22)",
+  },
 };
 
 /** @template T @param {T[]} list @param {number} index */
@@ -18,28 +30,38 @@ export const fontFamily = () => "Inter, system-ui, sans-serif";
 export const colorOf = (index) => cycle(style.colors[appearance.value.theme], index);
 /** @param {number} index */
 export const dashOf = (index) => cycle(style.dashes, index);
-export const groundScale = () => style.ground[appearance.value.theme].map((color, at) => [at / 2, color]);
+export const groundScale = () =>
+  style.ground[appearance.value.theme].map((color, at) => [at / 2, color]);
 
 /** Gives an element a run's colour in both themes. @template {HTMLElement} T @param {T} element @param {number} index */
 export function tinted(element, index) {
-  element.style.setProperty("--run", `light-dark(${cycle(style.colors.light, index)}, ${cycle(style.colors.dark, index)})`);
+  element.style.setProperty(
+    "--run",
+    `light-dark(${cycle(style.colors.light, index)}, ${cycle(style.colors.dark, index)})`,
+  );
   return element;
 }
 
 /** @param {number} index */
-export const markerOf = (index) => tinted(el("span", { className: `marker ${cycle(style.markers, index)}` }), index);
+export const markerOf = (index) =>
+  tinted(el("span", { className: `marker ${cycle(style.markers, index)}` }), index);
 
 /** @param {number} index @param {string} label */
-export const badge = (index, label) => el("span", { className: "badge" }, markerOf(index), el("span", {}, label));
+export const badge = (index, label) =>
+  el("span", { className: "badge" }, markerOf(index), el("span", {}, label));
 
 /** Plotly reads some HTML in names and titles. @param {string} text */
-export const plainText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+export const plainText = (text) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 /** @param {number} index */
 export const lineOf = (index) => ({
   color: colorOf(index),
   width: 2 * boldness(),
-  dash: dashOf(index).map((length) => `${length}px`).join(",") || "solid",
+  dash:
+    dashOf(index)
+      .map((length) => `${length}px`)
+      .join(",") || "solid",
 });
 
 export const baseLayout = () => ({
@@ -69,5 +91,10 @@ export function plot(element, traces, layout) {
   const size = { width: element.clientWidth, height: element.clientHeight };
   const margin = { l: 5 * fontSize(), r: 10, t: 8, b: 3.6 * fontSize() };
   const legend = { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { color: ink().text } };
-  return Plotly.react(element, traces, { ...baseLayout(), ...size, margin, legend, dragmode: false, ...layout }, PLOT_CONFIG);
+  return Plotly.react(
+    element,
+    traces,
+    { ...baseLayout(), ...size, margin, legend, dragmode: false, ...layout },
+    PLOT_CONFIG,
+  );
 }

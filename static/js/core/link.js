@@ -10,10 +10,16 @@ const MOST_BYTES = 8 * 2 ** 20;
  * @param {Scenario} scenario @param {Partial<View>} view
  */
 export async function encode(scenario, view) {
-  const chosen = Object.entries(view).filter(([name, value]) => value !== DEFAULT_VIEW[/** @type {keyof View} */ (name)]);
+  const chosen = Object.entries(view).filter(
+    ([name, value]) => value !== DEFAULT_VIEW[/** @type {keyof View} */ (name)],
+  );
   const json = new Blob([JSON.stringify({ scenario, view: Object.fromEntries(chosen) })]);
-  const packed = await new Response(json.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
-  const text = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""));
+  const packed = await new Response(
+    json.stream().pipeThrough(new CompressionStream("deflate")),
+  ).arrayBuffer();
+  const text = btoa(
+    Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""),
+  );
   return `#v${VERSION}.${text.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
@@ -29,9 +35,15 @@ async function inflate(text) {
   });
   try {
     const packed = new Blob([bytesOf(text.replaceAll("-", "+").replaceAll("_", "/"))]);
-    return await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(bounded)).json();
+    return await new Response(
+      packed.stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(bounded),
+    ).json();
   } catch {
-    throw new Refusal(size > MOST_BYTES ? "It holds more than a scenario may." : "It was cut short or changed on the way. Ask for it again.");
+    throw new Refusal(
+      size > MOST_BYTES
+        ? "It holds more than a scenario may."
+        : "It was cut short or changed on the way. Ask for it again.",
+    );
   }
 }
 
@@ -42,12 +54,17 @@ async function inflate(text) {
 export async function decode(fragment) {
   // Punctuation from the sentence around a link often gets copied with it.
   const [, version, text] = /^#v(\d+)\.(.*?)[.,;:!?)\]>"']*$/.exec(fragment) ?? [];
-  if (!version) throw new Refusal("The part after # does not begin with a format version, such as v1.");
-  if (Number(version) !== VERSION) throw new Refusal(`It has format version ${version}, and this server reads version ${VERSION}.`);
+  if (!version)
+    throw new Refusal("The part after # does not begin with a format version, such as v1.");
+  if (Number(version) !== VERSION)
+    throw new Refusal(
+      `It has format version ${version}, and this server reads version ${VERSION}.`,
+    );
   const stored = await inflate(text);
   if (!stored?.scenario) throw new Refusal("It holds no scenario.");
   for (const [name, value] of Object.entries(stored.view ?? {})) {
-    const known = Object.hasOwn(VIEW_FIELDS, name) && VIEW_FIELDS[/** @type {keyof View} */ (name)][1](value);
+    const known =
+      Object.hasOwn(VIEW_FIELDS, name) && VIEW_FIELDS[/** @type {keyof View} */ (name)][1](value);
     if (!known) throw new Refusal(`Its view setting “${name.slice(0, 40)}” is not valid.`);
   }
   return { scenario: stored.scenario, view: { ...DEFAULT_VIEW, ...stored.view } };

@@ -3,7 +3,9 @@ const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 /** @param {string} text */
 function decimal(text) {
   if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(text)) {
-    throw new Error(`${text} could be ${text.replace(",", "")} or ${text.replace(",", ".")}. Type one of those.`);
+    throw new Error(
+      `${text} could be ${text.replace(",", "")} or ${text.replace(",", ".")}. Type one of those.`,
+    );
   }
   const plain = text.replace(/ (?=\d{3}\b)/g, "").replace(",", ".");
   if (!DECIMAL.test(plain)) throw new Error("Type a number, such as 0.01, 1e-2 or 2/11.");
@@ -37,7 +39,8 @@ export function brief(value, digits = 3) {
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** @param {Pair} range @param {number} count */
-export const evenly = ([low, high], count) => Array.from({ length: count }, (_, at) => low + ((high - low) * at) / (count - 1));
+export const evenly = ([low, high], count) =>
+  Array.from({ length: count }, (_, at) => low + ((high - low) * at) / (count - 1));
 
 /**
  * The least and greatest finite values.

@@ -17,7 +17,8 @@ export const lastStep = () => race.value?.scenario.steps ?? 1;
 /** Whether runs are compared by how much data they have seen. */
 export const byData = () => view.value.axis !== "steps" && Boolean(race.value?.rows);
 
-export const finestEpoch = () => Math.max(...(race.value?.runs ?? []).map((run) => run.steps_per_epoch));
+export const finestEpoch = () =>
+  Math.max(...(race.value?.runs ?? []).map((run) => run.steps_per_epoch));
 
 /** Where a run is now, in its own steps, with a fraction between two of them. @param {Run} run */
 export function stepOf(run) {

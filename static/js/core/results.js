@@ -27,11 +27,15 @@ let answered = null;
 const fetchRace = latest(async (/** @type {Scenario} */ asked, signal) => {
   let reply;
   try {
-    reply = await ask("page/race", asked, { signal, slow: asked.steps > 5000 || Boolean(asked.surface.data) });
+    reply = await ask("page/race", asked, {
+      signal,
+      slow: asked.steps > 5000 || Boolean(asked.surface.data),
+    });
   } catch (error) {
     if (asked !== scenario.value) return;
     const newFormula = asked.surface.formula !== race.value?.scenario.surface.formula;
-    if (!(error instanceof Refusal && error.fault.field === "start" && newFormula && asked.start)) throw error;
+    if (!(error instanceof Refusal && error.fault.field === "start" && newFormula && asked.start))
+      throw error;
     // The old start is off the new surface, so the server picks one.
     edit((draft) => delete draft.start);
     return;
@@ -39,7 +43,13 @@ const fetchRace = latest(async (/** @type {Scenario} */ asked, signal) => {
   if (asked.surface.data) reply.scenario.surface.data = asked.surface.data;
   const [x, y] = reply.scenario.start;
   for (const [index, run] of reply.runs.entries()) {
-    Object.assign(run, { index, x: unpack(run.x, x), y: unpack(run.y, y), excess: unpack(run.excess), rate: run.rate === null ? null : unpack(run.rate) });
+    Object.assign(run, {
+      index,
+      x: unpack(run.x, x),
+      y: unpack(run.y, y),
+      excess: unpack(run.excess),
+      rate: run.rate === null ? null : unpack(run.rate),
+    });
   }
   if (asked === scenario.value) {
     answered = reply.scenario;
@@ -55,22 +65,39 @@ export async function loadPicture(surface, domain, resolution, signal) {
   const query = new URLSearchParams({ release: RELEASE, body: JSON.stringify(body) }).toString();
   // The browser keeps what it asks for by GET.
   const short = query.length < LONGEST_QUERY;
-  const reply = await ask(short ? `page/surface?${query}` : "page/surface", short ? undefined : body, { signal, slow: !short });
-  const flat = Array.from(new Uint16Array(bytesOf(reply.levels).buffer), (level) => (level === HOLE ? null : level / (HOLE - 1)));
-  const levels = Array.from({ length: resolution }, (_, row) => flat.slice(row * resolution, (row + 1) * resolution));
-  picture.set({ ...reply, levels, x: evenly(domain[0], resolution), y: evenly(domain[1], resolution) });
+  const reply = await ask(
+    short ? `page/surface?${query}` : "page/surface",
+    short ? undefined : body,
+    { signal, slow: !short },
+  );
+  const flat = Array.from(new Uint16Array(bytesOf(reply.levels).buffer), (level) =>
+    level === HOLE ? null : level / (HOLE - 1),
+  );
+  const levels = Array.from({ length: resolution }, (_, row) =>
+    flat.slice(row * resolution, (row + 1) * resolution),
+  );
+  picture.set({
+    ...reply,
+    levels,
+    x: evenly(domain[0], resolution),
+    y: evenly(domain[1], resolution),
+  });
 }
 
-const fetchEnsemble = latest(async (/** @type {Scenario | null} */ asked, signal) => {
-  if (asked) ensemble.set(await ask("api/v1/ensembles", asked, { signal, slow: true }));
-}, { interrupt: true });
+const fetchEnsemble = latest(
+  async (/** @type {Scenario | null} */ asked, signal) => {
+    if (asked) ensemble.set(await ask("api/v1/ensembles", asked, { signal, slow: true }));
+  },
+  { interrupt: true },
+);
 
 /** Keeps the results in step with the scenario. */
 export function connect() {
   scenario.watch(() => scenario.value !== answered && fetchRace(scenario.value));
   const changed = changeDetector();
   follow([race, view], () => {
-    const asked = race.value && view.value.seeds && isRandom(race.value) ? race.value.scenario : null;
+    const asked =
+      race.value && view.value.seeds && isRandom(race.value) ? race.value.scenario : null;
     if (!changed(asked)) return;
     if (ensemble.value) ensemble.set(null);
     fetchEnsemble(asked);
@@ -78,4 +105,5 @@ export function connect() {
 }
 
 /** Asks for the default race, which the reply then spells out. */
-export const openDefault = () => scenario.set(/** @type {Loose} */ ({ surface: { name: "bowl", params: {} } }));
+export const openDefault = () =>
+  scenario.set(/** @type {Loose} */ ({ surface: { name: "bowl", params: {} } }));

@@ -16,5 +16,9 @@ export async function roomAddresses() {
 /** @param {string} text */
 export async function qrImage(text) {
   const svg = await ask("page/qr", { text });
-  return el("img", { className: "qr", alt: "QR code of the address", src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+  return el("img", {
+    className: "qr",
+    alt: "QR code of the address",
+    src: `data:image/svg+xml,${encodeURIComponent(svg)}`,
+  });
 }

@@ -15,7 +15,11 @@ export class Refusal extends Error {
   /** @param {string | Fault[]} detail */
   constructor(detail) {
     const fault = typeof detail === "string" ? { field: "", msg: detail, span: null } : detail[0];
-    super(fault.field ? `${fault.field.replace(/^optimizers\[(\d+)]\.?/, (_, at) => `Optimizer ${Number(at) + 1} `).trim()}: ${fault.msg}` : fault.msg);
+    super(
+      fault.field
+        ? `${fault.field.replace(/^optimizers\[(\d+)]\.?/, (_, at) => `Optimizer ${Number(at) + 1} `).trim()}: ${fault.msg}`
+        : fault.msg,
+    );
     this.fault = fault;
   }
 }
@@ -41,14 +45,26 @@ function pause(seconds, signal) {
  * @param {{signal?: AbortSignal, slow?: boolean, as?: "json" | "blob" | "text"}} options
  * @returns {Promise<Loose>}
  */
-export async function ask(path, body, { signal = new AbortController().signal, slow = false, as = "json" } = {}) {
+export async function ask(
+  path,
+  body,
+  { signal = new AbortController().signal, slow = false, as = "json" } = {},
+) {
   const content = body instanceof Blob ? body : JSON.stringify(body);
-  const post = body === undefined ? {} : { method: "POST", body: content, headers: { "Content-Type": "application/json" } };
+  const post =
+    body === undefined
+      ? {}
+      : { method: "POST", body: content, headers: { "Content-Type": "application/json" } };
   for (let attempt = 0; ; attempt++) {
     let wait = Math.min(0.4 * 2 ** attempt, 3);
     try {
-      const deadline = AbortSignal.timeout((slow ? SLOW_MS : QUICK_MS) * (1 + Math.min(attempt, 3)));
-      const reply = await fetch(new URL(path, ROOT), { ...post, signal: AbortSignal.any([signal, deadline]) });
+      const deadline = AbortSignal.timeout(
+        (slow ? SLOW_MS : QUICK_MS) * (1 + Math.min(attempt, 3)),
+      );
+      const reply = await fetch(new URL(path, ROOT), {
+        ...post,
+        signal: AbortSignal.any([signal, deadline]),
+      });
       if (![408, 429, 502, 503, 504].includes(reply.status)) {
         mark("online");
         if (reply.ok) return await reply[as]();

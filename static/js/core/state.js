@@ -1,11 +1,16 @@
 import { Signal } from "./signal.js";
 
 /** @param {unknown[]} options */
-const oneOf = (...options) => (/** @type {unknown} */ value) => options.includes(value);
+const oneOf =
+  (...options) =>
+  (/** @type {unknown} */ value) =>
+    options.includes(value);
 const isSwitch = oneOf(true, false);
 const isCount = (/** @type {Loose} */ value) => Number.isInteger(value) && value >= 0;
-const isRange = (/** @type {Loose} */ pair) => pair?.length === 2 && Array.isArray(pair) && pair.every(Number.isFinite) && pair[0] < pair[1];
-const isPoint = (/** @type {Loose} */ point) => ["x", "y", "z"].every((axis) => Number.isFinite(point?.[axis]));
+const isRange = (/** @type {Loose} */ pair) =>
+  pair?.length === 2 && Array.isArray(pair) && pair.every(Number.isFinite) && pair[0] < pair[1];
+const isPoint = (/** @type {Loose} */ point) =>
+  ["x", "y", "z"].every((axis) => Number.isFinite(point?.[axis]));
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4];
 export const PANELS = ["race", "step", "rates", "data", "tune", "map", "league"];
@@ -34,7 +39,15 @@ export const DEFAULT_VIEW = /** @type {Loose} */ (
 );
 
 /** What the user has asked for. It is ahead of `race` while a reply is awaited, or was refused. */
-export const scenario = new Signal(/** @type {Scenario} */ ({ surface: { params: {} }, optimizers: [], steps: 1, noise: 0, seed: 0 }));
+export const scenario = new Signal(
+  /** @type {Scenario} */ ({
+    surface: { params: {} },
+    optimizers: [],
+    steps: 1,
+    noise: 0,
+    seed: 0,
+  }),
+);
 export const view = new Signal(DEFAULT_VIEW);
 export const race = new Signal(/** @type {Race | null} */ (null));
 export const picture = new Signal(/** @type {Picture | null} */ (null));
@@ -55,10 +68,14 @@ export const look = (changes) => view.set({ ...view.value, ...changes });
 export const focused = () => Math.min(view.value.focus, (race.value?.runs.length ?? 1) - 1);
 
 /** @param {Race} shown */
-export const isRandom = (shown) => shown.scenario.noise > 0 || shown.runs.some((run) => run.batch_size < shown.rows);
+export const isRandom = (shown) =>
+  shown.scenario.noise > 0 || shown.runs.some((run) => run.batch_size < shown.rows);
 
 /** @param {Race} shown @param {number} index the scenario with one of its optimizers */
-export const solo = (shown, index) => ({ ...shown.scenario, optimizers: [shown.scenario.optimizers[index]] });
+export const solo = (shown, index) => ({
+  ...shown.scenario,
+  optimizers: [shown.scenario.optimizers[index]],
+});
 
 /** A lesson lists the controls that matter; the full playground has them all. */
 export const offered = {

@@ -4,7 +4,8 @@ import { follow } from "./signal.js";
 
 const WORDS = {
   online: "",
-  offline: "The server cannot be reached. Playback still works, and the page will catch up by itself.",
+  offline:
+    "The server cannot be reached. Playback still works, and the page will catch up by itself.",
   busy: "The server is busy. Trying again…",
 };
 

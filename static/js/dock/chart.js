@@ -1,6 +1,14 @@
 import { appearance } from "../core/appearance.js";
 import { cleared, el } from "../core/dom.js";
-import { axisOf, baseLayout, boldness, fontFamily, fontSize, ink, PLOT_CONFIG } from "../core/ink.js";
+import {
+  axisOf,
+  baseLayout,
+  boldness,
+  fontFamily,
+  fontSize,
+  ink,
+  PLOT_CONFIG,
+} from "../core/ink.js";
 import { clamp, extent } from "../core/numbers.js";
 import { changeDetector } from "../core/signal.js";
 
@@ -29,12 +37,20 @@ export class Chart {
   width = 0;
   height = 0;
   #changed = changeDetector();
-  #ranges = /** @type {Domain} */ ([[0, 1], [0, 1]]);
+  #ranges = /** @type {Domain} */ ([
+    [0, 1],
+    [0, 1],
+  ]);
   #log = false;
 
   /** @param {string} description */
   constructor(description) {
-    this.element = el("div", { className: "chart", role: "img", "aria-label": description }, this.axes, this.box);
+    this.element = el(
+      "div",
+      { className: "chart", role: "img", "aria-label": description },
+      this.axes,
+      this.box,
+    );
   }
 
   /**
@@ -48,8 +64,17 @@ export class Chart {
     [this.width, this.height] = [width - margin.l - margin.r, height - margin.t - margin.b];
     if (this.#changed(x, y, xTitle, yTitle, log, width, height, appearance.value)) {
       this.box.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
-      const scale = log ? { type: "log", dtick: Math.ceil((y[1] - y[0]) / Math.max(2, this.height / 32)) } : { type: "linear" };
-      const layout = { ...baseLayout(), width, height, margin, xaxis: axisOf(xTitle, { range: [...x] }), yaxis: axisOf(yTitle, { range: [...y], ...scale }) };
+      const scale = log
+        ? { type: "log", dtick: Math.ceil((y[1] - y[0]) / Math.max(2, this.height / 32)) }
+        : { type: "linear" };
+      const layout = {
+        ...baseLayout(),
+        width,
+        height,
+        margin,
+        xaxis: axisOf(xTitle, { range: [...x] }),
+        yaxis: axisOf(yTitle, { range: [...y], ...scale }),
+      };
       Plotly.react(this.axes, [], layout, { ...PLOT_CONFIG, staticPlot: true });
     }
     return cleared(this.canvas, this.width, this.height);
@@ -72,7 +97,10 @@ export class Chart {
   valuesAt(event) {
     const { left, bottom } = this.box.getBoundingClientRect();
     const [[x0, x1], [y0, y1]] = this.#ranges;
-    return [x0 + ((event.clientX - left) / this.width) * (x1 - x0), y0 + ((bottom - event.clientY) / this.height) * (y1 - y0)];
+    return [
+      x0 + ((event.clientX - left) / this.width) * (x1 - x0),
+      y0 + ((bottom - event.clientY) / this.height) * (y1 - y0),
+    ];
   }
 
   /** Where many values share a column of pixels, its highest and lowest stand for them. @param {Line} line */
@@ -99,10 +127,17 @@ export class Chart {
     const traced = lines.map((line) => this.#pixels(line));
     for (const [at, { color, dash = [] }] of lines.entries()) {
       const points = traced[at];
-      const length = points.reduce((sum, point, index) => sum + Math.abs(point[1] - (points[index - 1] ?? point)[1]), 0);
+      const length = points.reduce(
+        (sum, point, index) => sum + Math.abs(point[1] - (points[index - 1] ?? point)[1]),
+        0,
+      );
       // Dashes only blur a jagged line, and wide ones are slow to draw.
       const jagged = length > 5 * this.width;
-      Object.assign(pen, { strokeStyle: color, lineWidth: (jagged ? 1 : 1.7) * boldness(), lineJoin: "bevel" });
+      Object.assign(pen, {
+        strokeStyle: color,
+        lineWidth: (jagged ? 1 : 1.7) * boldness(),
+        lineJoin: "bevel",
+      });
       pen.setLineDash(jagged ? [] : dash.map((part) => part * boldness()));
       pen.beginPath();
       for (const point of points) pen.lineTo(...point);
@@ -120,10 +155,25 @@ export class Chart {
 
   /** @param {CanvasRenderingContext2D} pen @param {string} text @param {Pair} point @param {string} color @param {Pair[]} taken */
   label(pen, text, [x, y], color, taken = []) {
-    Object.assign(pen, { font: `600 ${fontSize()}px ${fontFamily()}`, fillStyle: color, strokeStyle: ink().paper, lineWidth: 3.5, lineJoin: "round" });
+    Object.assign(pen, {
+      font: `600 ${fontSize()}px ${fontFamily()}`,
+      fillStyle: color,
+      strokeStyle: ink().paper,
+      lineWidth: 3.5,
+      lineJoin: "round",
+    });
     const wide = pen.measureText(text).width;
-    const place = /** @type {Pair} */ ([clamp(x + 5, 2, this.width - wide - 2), clamp(y - 5, fontSize(), this.height - 3)]);
-    while (taken.some(([left, top]) => Math.abs(left - place[0]) < wide + 12 && Math.abs(top - place[1]) < fontSize())) place[1] += fontSize() + 1;
+    const place = /** @type {Pair} */ ([
+      clamp(x + 5, 2, this.width - wide - 2),
+      clamp(y - 5, fontSize(), this.height - 3),
+    ]);
+    while (
+      taken.some(
+        ([left, top]) =>
+          Math.abs(left - place[0]) < wide + 12 && Math.abs(top - place[1]) < fontSize(),
+      )
+    )
+      place[1] += fontSize() + 1;
     taken.push(place);
     pen.strokeText(text, ...place);
     pen.fillText(text, ...place);

@@ -13,18 +13,31 @@ import { focusPicker, isOpen, whileOpen } from "./dock.js";
 const HIT_PIXELS = 6;
 const MOST_HIGHLIGHTED = 2000;
 /** @type {Record<string, (...args: number[]) => number>} */
-const OPERATIONS = { "+": (a, b) => a + b, "*": (a, b) => a * b, tanh: Math.tanh, sigmoid: (a) => 1 / (1 + Math.exp(-a)) };
+const OPERATIONS = {
+  "+": (a, b) => a + b,
+  "*": (a, b) => a * b,
+  tanh: Math.tanh,
+  sigmoid: (a) => 1 / (1 + Math.exp(-a)),
+};
 
 /** @param {Tree} tree @param {Record<string, number>} names @returns {number} */
-const predict = ([head, ...args], names) => (args.length ? OPERATIONS[head](...args.map((each) => predict(each, names))) : names[head]);
+const predict = ([head, ...args], names) =>
+  args.length ? OPERATIONS[head](...args.map((each) => predict(each, names))) : names[head];
 
 const chart = new Chart("The rows of data, with each optimizer's current fit.");
 const fits = el("canvas");
-const shuffles = new Signal({ rows: 0, seed: 0, first_epoch: 0, orders: /** @type {number[][]} */ ([]) });
-const wantsOtherShuffles = changeDetector();
-const loadShuffles = latest(async (/** @type {{rows: number, seed: number, first_epoch: number}} */ request, signal) => {
-  shuffles.set({ ...request, ...(await ask("api/v1/shuffles", request, { signal })) });
+const shuffles = new Signal({
+  rows: 0,
+  seed: 0,
+  first_epoch: 0,
+  orders: /** @type {number[][]} */ ([]),
 });
+const wantsOtherShuffles = changeDetector();
+const loadShuffles = latest(
+  async (/** @type {{rows: number, seed: number, first_epoch: number}} */ request, signal) => {
+    shuffles.set({ ...request, ...(await ask("api/v1/shuffles", request, { signal })) });
+  },
+);
 
 const entry = () => entryOf(catalog.surfaces, scenario.value.surface);
 const rows = () => scenario.value.surface.data ?? picture.value?.data;
@@ -40,19 +53,29 @@ function editRows(change) {
 
 /** @param {number} input @param {number} target */
 function addRow(input, target, rare = false) {
-  const row = /** @type {Record<string, number>} */ ({ input, target: entry()?.binary_target ? Number(target > 0.5) : target, rare: Number(rare) });
+  const row = /** @type {Record<string, number>} */ ({
+    input,
+    target: entry()?.binary_target ? Number(target > 0.5) : target,
+    rare: Number(rare),
+  });
   editRows((data) => Object.entries(data).map(([name, column]) => column.push(row[name])));
 }
 
 /** @param {number} index */
-const removeRow = (index) => editRows((data) => Object.values(data).map((column) => column.splice(index, 1)));
+const removeRow = (index) =>
+  editRows((data) => Object.values(data).map((column) => column.splice(index, 1)));
 
 /** @param {MouseEvent} event */
 function onClick(event) {
   const data = rows();
   if (!data || !offered.has()) return;
   const [input, target] = chart.valuesAt(event);
-  const away = data.input.map((x, row) => Math.hypot(chart.across(x) - chart.across(input), chart.down(data.target[row]) - chart.down(target)));
+  const away = data.input.map((x, row) =>
+    Math.hypot(
+      chart.across(x) - chart.across(input),
+      chart.down(data.target[row]) - chart.down(target),
+    ),
+  );
   const [nearest] = extent([away]);
   if (nearest < HIT_PIXELS) removeRow(away.indexOf(nearest));
   else addRow(rounded(input, 4), rounded(target, 4), event.shiftKey);
@@ -65,13 +88,17 @@ function batchOf({ rows: count, scenario: { seed } }, run) {
   const epoch = Math.floor(step / run.steps_per_epoch);
   const held = shuffles.value;
   const order = held.rows === count && held.seed === seed && held.orders[epoch - held.first_epoch];
-  if (!order && wantsOtherShuffles(count, seed, epoch)) loadShuffles({ rows: count, seed, first_epoch: epoch });
+  if (!order && wantsOtherShuffles(count, seed, epoch))
+    loadShuffles({ rows: count, seed, first_epoch: epoch });
   const begin = (step % run.steps_per_epoch) * run.batch_size;
   return order ? order.slice(begin, begin + Math.min(run.batch_size, MOST_HIGHLIGHTED)) : [];
 }
 
 /** @type {Domain} */
-let ranges = [[0, 1], [0, 1]];
+let ranges = [
+  [0, 1],
+  [0, 1],
+];
 
 function drawFits() {
   const [shown, data, tree] = [race.value, rows(), entry()?.prediction];
@@ -106,19 +133,32 @@ function drawRows(shown) {
   const data = rows();
   if (!data) return;
   const needed = [extent([data.input]), extent([data.target])];
-  const outgrown = needed.some(([low, high], axis) => low < ranges[axis][0] || high > ranges[axis][1] || high - low < (ranges[axis][1] - ranges[axis][0]) / 4);
+  const outgrown = needed.some(
+    ([low, high], axis) =>
+      low < ranges[axis][0] ||
+      high > ranges[axis][1] ||
+      high - low < (ranges[axis][1] - ranges[axis][0]) / 4,
+  );
   // The axes keep still while points are added and removed.
-  if (otherDataSet(shown.scenario.surface.name) || outgrown) ranges = [padded(needed[0], 0.1), padded(needed[1], 0.15)];
+  if (otherDataSet(shown.scenario.surface.name) || outgrown)
+    ranges = [padded(needed[0], 0.1), padded(needed[1], 0.15)];
   const pen = chart.frame({ x: ranges[0], y: ranges[1], xTitle: "input", yTitle: "target" });
   const size = data.input.length > 2000 ? 2 : 4;
   for (const [row, input] of data.input.entries()) {
     const side = data.rare?.[row] ? 7 : size;
     pen.fillStyle = data.rare?.[row] ? ink().text : `${ink().soft}88`;
     pen.beginPath();
-    pen.roundRect(chart.across(input) - side / 2, chart.down(data.target[row]) - side / 2, side, side, data.rare?.[row] ? 0 : side);
+    pen.roundRect(
+      chart.across(input) - side / 2,
+      chart.down(data.target[row]) - side / 2,
+      side,
+      side,
+      data.rare?.[row] ? 0 : side,
+    );
     pen.fill();
   }
-  byId("row-count").textContent = `${data.input.length} rows. Rings mark the batch in use.${data.rare ? " Squares have the rare feature." : ""}`;
+  byId("row-count").textContent =
+    `${data.input.length} rows. Rings mark the batch in use.${data.rare ? " Squares have the rare feature." : ""}`;
   drawFits();
 }
 
@@ -127,18 +167,36 @@ export function mountData() {
   chart.box.onclick = onClick;
   byId("data-chart").append(chart.element);
   const typed = [0, 0];
-  const boxes = ["input", "target"].map((name, at) => numberField(name, () => typed[at], (value) => typed.splice(at, 1, value ?? 0)));
+  const boxes = ["input", "target"].map((name, at) =>
+    numberField(
+      name,
+      () => typed[at],
+      (value) => typed.splice(at, 1, value ?? 0),
+    ),
+  );
   const picker = focusPicker();
   const restore = () => edit((draft) => Object.assign(draft.surface, { data: undefined }));
   byId("data-controls").append(picker.element);
   if (offered.has()) {
-    const actions = [button("Add", () => addRow(typed[0], typed[1])), button("Remove last", () => removeRow(-1)), button("Restore", restore)];
-    byId("data-controls").append(el("p", { className: "hint" }, "Click to add a point, or click one to remove it."), ...boxes.map((box) => box.element), el("div", { className: "row" }, ...actions));
+    const actions = [
+      button("Add", () => addRow(typed[0], typed[1])),
+      button("Remove last", () => removeRow(-1)),
+      button("Restore", restore),
+    ];
+    byId("data-controls").append(
+      el("p", { className: "hint" }, "Click to add a point, or click one to remove it."),
+      ...boxes.map((box) => box.element),
+      el("div", { className: "row" }, ...actions),
+    );
   }
-  whileOpen("data", (shown) => {
-    for (const control of [picker, ...boxes]) control.sync();
-    drawRows(shown);
-  }, [picture]);
+  whileOpen(
+    "data",
+    (shown) => {
+      for (const control of [picker, ...boxes]) control.sync();
+      drawRows(shown);
+    },
+    [picture],
+  );
   clock.watch(drawFits);
   shuffles.watch(drawFits);
 }

@@ -1,8 +1,8 @@
+import { group } from "../controls/fields.js";
 import { appearance } from "../core/appearance.js";
 import { all, byId, labelled, menu } from "../core/dom.js";
 import { follow, Signal } from "../core/signal.js";
 import { focused, look, race, view } from "../core/state.js";
-import { group } from "../controls/fields.js";
 
 const resized = new Signal(0);
 
@@ -18,7 +18,13 @@ export function whileOpen(name, render, more = []) {
   let before = [];
   const signals = [race, appearance, resized, ...more];
   follow([view, ...signals], () => {
-    const now = [isOpen(name), view.value.focus, view.value.axis, view.value.seeds, ...signals.map((signal) => signal.value)];
+    const now = [
+      isOpen(name),
+      view.value.focus,
+      view.value.axis,
+      view.value.seeds,
+      ...signals.map((signal) => signal.value),
+    ];
     const same = now.every((value, at) => value === before[at]);
     before = now;
     if (!same && isOpen(name) && race.value && byId("dock").clientWidth) render(race.value);
@@ -30,7 +36,17 @@ export function focusPicker() {
   const labels = () => race.value?.runs.map((run) => run.label) ?? [];
   return group(
     () => [labels(), focused()],
-    () => [labelled("follow", menu("Optimizer to follow", labels().map((label, at) => [String(at), label]), String(focused()), (at) => look({ focus: Number(at) })))],
+    () => [
+      labelled(
+        "follow",
+        menu(
+          "Optimizer to follow",
+          labels().map((label, at) => [String(at), label]),
+          String(focused()),
+          (at) => look({ focus: Number(at) }),
+        ),
+      ),
+    ],
   );
 }
 
@@ -38,7 +54,10 @@ export function mountDock() {
   follow([view, race], () => {
     if (race.value && !race.value.rows && isOpen("data")) return look({ panel: "race" });
     byId("tab-data").hidden = !race.value?.rows;
-    for (const section of all("[data-panel]")) section.hidden = !isOpen(section.dataset.panel ?? "");
+    for (const section of all("[data-panel]"))
+      section.hidden = !isOpen(section.dataset.panel ?? "");
   });
-  new ResizeObserver(() => requestAnimationFrame(() => resized.set(resized.value + 1))).observe(byId("dock"));
+  new ResizeObserver(() => requestAnimationFrame(() => resized.set(resized.value + 1))).observe(
+    byId("dock"),
+  );
 }

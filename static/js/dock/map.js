@@ -25,7 +25,12 @@ function sweepable({ scenario, home }) {
     const [from, to] = isMemory ? [0, 0.99] : (known?.range ?? [0, 2 * Number(value) || 1]);
     return { over: `params.${name}`, from, to, scale: known?.scale === "log" ? "log" : "linear" };
   });
-  const starts = home.map(([from, to], axis) => ({ over: `start.${"xy"[axis]}`, from, to, scale: "linear" }));
+  const starts = home.map(([from, to], axis) => ({
+    over: `start.${"xy"[axis]}`,
+    from,
+    to,
+    scale: "linear",
+  }));
   return [{ over: "lr", from: 0.001, to: 10, scale: "log" }, ...params, ...starts];
 }
 
@@ -33,40 +38,111 @@ function sweepable({ scenario, home }) {
 function holder(within, over) {
   const [head, tail] = over.split(".");
   const spec = within.optimizers[focused()];
-  return head === "start" ? [within.start, "xy".indexOf(tail)] : head === "params" ? [spec.params, tail] : [spec, "lr"];
+  return head === "start"
+    ? [within.start, "xy".indexOf(tail)]
+    : head === "params"
+      ? [spec.params, tail]
+      : [spec, "lr"];
 }
 
-const load = latest(async (/** @type {Loose} */ request, signal) => {
-  for (const count of race.value?.rows ? [16, 40] : [32, 128]) {
-    const axes = request.axes.map((/** @type {Axis} */ axis) => ({ ...axis, count }));
-    map.set(await ask("api/v1/sweeps", { ...request, axes, fields: ["settled_at", "final_loss", "outcome"] }, { signal, slow: true }));
-  }
-}, { interrupt: true });
+const load = latest(
+  async (/** @type {Loose} */ request, signal) => {
+    for (const count of race.value?.rows ? [16, 40] : [32, 128]) {
+      const axes = request.axes.map((/** @type {Axis} */ axis) => ({ ...axis, count }));
+      map.set(
+        await ask(
+          "api/v1/sweeps",
+          { ...request, axes, fields: ["settled_at", "final_loss", "outcome"] },
+          { signal, slow: true },
+        ),
+      );
+    }
+  },
+  { interrupt: true },
+);
 
 /** @param {Race} shown @param {Loose} reply */
 async function draw(shown, reply) {
   const [across, up] = reply.axes;
   const { field } = chosen.value;
   /** @param {(value: Loose, outcome: string) => unknown} of @returns {Loose[][]} */
-  const cells = (of) => reply[field].map((/** @type {Series} */ row, /** @type {number} */ j) => row.map((value, i) => of(value, reply.outcome[j][i])));
-  const failed = (/** @type {string} */ outcome) => outcome === "diverged" || outcome === "undefined";
-  const floor = shown.floor ?? extent(cells((value, outcome) => (failed(outcome) ? null : value)))[0];
-  const z = cells((value, outcome) => (value === null || failed(outcome) ? null : Math.log10(field === "settled_at" ? Math.max(value, 1) : Math.max(value - floor, 1e-12))));
+  const cells = (of) =>
+    reply[field].map((/** @type {Series} */ row, /** @type {number} */ j) =>
+      row.map((value, i) => of(value, reply.outcome[j][i])),
+    );
+  const failed = (/** @type {string} */ outcome) =>
+    outcome === "diverged" || outcome === "undefined";
+  const floor =
+    shown.floor ?? extent(cells((value, outcome) => (failed(outcome) ? null : value)))[0];
+  const z = cells((value, outcome) =>
+    value === null || failed(outcome)
+      ? null
+      : Math.log10(field === "settled_at" ? Math.max(value, 1) : Math.max(value - floor, 1e-12)),
+  );
   const [low, high] = extent(z);
   const ticks = [0, 0.5, 1].map((share) => low + share * (high - low));
   const grid = { type: "heatmap", x: across.values, y: up.values };
-  const text = cells((value, outcome) => `${outcome}, ${field === "settled_at" ? `settles: ${value ?? "never"}` : `loss ${brief(value)}`}`);
-  const [x, y] = reply.axes.map((/** @type {Axis} */ { over }) => holder(shown.scenario, over)).map((/** @type {Loose} */ [owner, key]) => [owner[key]]);
-  const colorbar = { thickness: 10, outlinewidth: 0, tickvals: ticks, ticktext: ticks.map((tick) => brief(10 ** tick, 2)), title: { text: field === "settled_at" ? "steps" : "loss", side: "right" } };
-  const unsettled = reply.final_loss.map((/** @type {Series} */ row, /** @type {number} */ j) => row.map((loss, i) => (loss === null || failed(reply.outcome[j][i]) ? null : Math.log10(Math.max(loss - (shown.floor ?? loss - 1), 1e-3)))));
+  const text = cells(
+    (value, outcome) =>
+      `${outcome}, ${field === "settled_at" ? `settles: ${value ?? "never"}` : `loss ${brief(value)}`}`,
+  );
+  const [x, y] = reply.axes
+    .map((/** @type {Axis} */ { over }) => holder(shown.scenario, over))
+    .map((/** @type {Loose} */ [owner, key]) => [owner[key]]);
+  const colorbar = {
+    thickness: 10,
+    outlinewidth: 0,
+    tickvals: ticks,
+    ticktext: ticks.map((tick) => brief(10 ** tick, 2)),
+    title: { text: field === "settled_at" ? "steps" : "loss", side: "right" },
+  };
+  const unsettled = reply.final_loss.map((/** @type {Series} */ row, /** @type {number} */ j) =>
+    row.map((loss, i) =>
+      loss === null || failed(reply.outcome[j][i])
+        ? null
+        : Math.log10(Math.max(loss - (shown.floor ?? loss - 1), 1e-3)),
+    ),
+  );
   const traces = [
-    { ...grid, z: unsettled, colorscale: [[0, ink().paper], [1, "#8791a0"]], showscale: false, hoverinfo: "skip" },
+    {
+      ...grid,
+      z: unsettled,
+      colorscale: [
+        [0, ink().paper],
+        [1, "#8791a0"],
+      ],
+      showscale: false,
+      hoverinfo: "skip",
+    },
     { ...grid, z, colorscale: "Viridis", reversescale: true, colorbar, hoverinfo: "skip" },
-    { ...grid, z: cells((_, outcome) => Number(failed(outcome))), zmin: 0, zmax: 1, colorscale: [[0, "rgba(0,0,0,0)"], [1, "#c9746b"]], showscale: false, text, hovertemplate: "%{x:.3g}, %{y:.3g}<br>%{text}<extra></extra>" },
-    { x, y, mode: "markers", hoverinfo: "skip", marker: { size: 11, color: ink().paper, line: { width: 2.5, color: ink().text } } },
+    {
+      ...grid,
+      z: cells((_, outcome) => Number(failed(outcome))),
+      zmin: 0,
+      zmax: 1,
+      colorscale: [
+        [0, "rgba(0,0,0,0)"],
+        [1, "#c9746b"],
+      ],
+      showscale: false,
+      text,
+      hovertemplate: "%{x:.3g}, %{y:.3g}<br>%{text}<extra></extra>",
+    },
+    {
+      x,
+      y,
+      mode: "markers",
+      hoverinfo: "skip",
+      marker: { size: 11, color: ink().paper, line: { width: 2.5, color: ink().text } },
+    },
   ];
   const axis = (/** @type {Axis} */ { over, scale, from, to }) =>
-    axisOf(over.replace("params.", "").replace("lr", "learning rate"), { type: scale, dtick: scale === "log" && to > 50 * from ? 1 : undefined, showgrid: false, range: scale === "log" ? [from, to].map(Math.log10) : [from, to] });
+    axisOf(over.replace("params.", "").replace("lr", "learning rate"), {
+      type: scale,
+      dtick: scale === "log" && to > 50 * from ? 1 : undefined,
+      showgrid: false,
+      range: scale === "log" ? [from, to].map(Math.log10) : [from, to],
+    });
   const element = byId("heat");
   await plot(element, traces, { xaxis: axis(across), yaxis: axis(up), plot_bgcolor: ink().grid });
   element.removeAllListeners("plotly_click");
@@ -74,7 +150,10 @@ async function draw(shown, reply) {
     restartWithNextRace();
     const [j, i] = point.pointNumber;
     edit((draft) => {
-      for (const [{ over }, value] of [[across, across.values[i]], [up, up.values[j]]]) {
+      for (const [{ over }, value] of [
+        [across, across.values[i]],
+        [up, up.values[j]],
+      ]) {
         const [owner, key] = holder(draft, over);
         owner[key] = value;
       }
@@ -84,33 +163,75 @@ async function draw(shown, reply) {
 
 /** @param {number} at @param {Axis[]} options */
 function axisControls(at, options) {
-  const set = (/** @type {Partial<Axis>} */ changes) => chosen.set({ ...chosen.value, axes: chosen.value.axes.with(at, { ...chosen.value.axes[at], ...changes }) });
+  const set = (/** @type {Partial<Axis>} */ changes) =>
+    chosen.set({
+      ...chosen.value,
+      axes: chosen.value.axes.with(at, { ...chosen.value.axes[at], ...changes }),
+    });
   const name = at ? "up" : "across";
   const others = options.filter(({ over }) => over !== chosen.value.axes[1 - at].over);
-  const picker = menu(`Setting ${name}`, others.map(({ over }) => [over, over.replace("params.", "").replace("lr", "rate")]), chosen.value.axes[at].over, (over) => set(options.find((each) => each.over === over) ?? {}));
-  const ends = /** @type {const} */ (["from", "to"]).map((end) => numberField(end, () => rounded(chosen.value.axes[at][end], 12), (value) => set({ [end]: value })));
-  return group(() => 0, () => [labelled(name, picker), ...ends], el("div", { className: "row" }));
+  const picker = menu(
+    `Setting ${name}`,
+    others.map(({ over }) => [over, over.replace("params.", "").replace("lr", "rate")]),
+    chosen.value.axes[at].over,
+    (over) => set(options.find((each) => each.over === over) ?? {}),
+  );
+  const ends = /** @type {const} */ (["from", "to"]).map((end) =>
+    numberField(
+      end,
+      () => rounded(chosen.value.axes[at][end], 12),
+      (value) => set({ [end]: value }),
+    ),
+  );
+  return group(
+    () => 0,
+    () => [labelled(name, picker), ...ends],
+    el("div", { className: "row" }),
+  );
 }
 
 export function mountMap() {
   /** @type {Axis[]} */
   let options = [];
-  const fields = /** @type {[string, string][]} */ ([["settled_at", "steps to settle"], ["final_loss", "final loss"]]);
-  const colour = labelled("colour", menu("Colour by", fields, "settled_at", (field) => chosen.set({ ...chosen.value, field })));
-  const controls = [focusPicker(), group(() => [options, chosen.value.axes.map(({ over }) => over)], () => [axisControls(0, options), axisControls(1, options)])];
+  const fields = /** @type {[string, string][]} */ ([
+    ["settled_at", "steps to settle"],
+    ["final_loss", "final loss"],
+  ]);
+  const colour = labelled(
+    "colour",
+    menu("Colour by", fields, "settled_at", (field) => chosen.set({ ...chosen.value, field })),
+  );
+  const controls = [
+    focusPicker(),
+    group(
+      () => [options, chosen.value.axes.map(({ over }) => over)],
+      () => [axisControls(0, options), axisControls(1, options)],
+    ),
+  ];
   byId("map-controls").prepend(...controls.map((control) => control.element), colour);
   const [otherOptions, otherRequest] = [changeDetector(), changeDetector()];
-  whileOpen("map", (shown) => {
-    if (otherOptions(sweepable(shown).map(({ over }) => over), shown.home)) {
-      options = sweepable(shown);
-      chosen.value = { ...chosen.value, axes: options.slice(0, 2) };
-      map.value = null;
-    }
-    for (const control of controls) control.sync();
-    // The map holds every value of its two settings, so it does not depend on the present ones.
-    const blind = structuredClone(shown.scenario);
-    for (const [owner, key] of chosen.value.axes.map(({ over }) => holder(blind, over))) owner[key] = 0;
-    if (otherRequest({ ...blind, optimizers: blind.optimizers[focused()] }, chosen.value.axes)) load({ ...solo(shown, focused()), axes: chosen.value.axes });
-    if (map.value) draw(shown, map.value);
-  }, [chosen, map]);
+  whileOpen(
+    "map",
+    (shown) => {
+      if (
+        otherOptions(
+          sweepable(shown).map(({ over }) => over),
+          shown.home,
+        )
+      ) {
+        options = sweepable(shown);
+        chosen.value = { ...chosen.value, axes: options.slice(0, 2) };
+        map.value = null;
+      }
+      for (const control of controls) control.sync();
+      // The map holds every value of its two settings, so it does not depend on the present ones.
+      const blind = structuredClone(shown.scenario);
+      for (const [owner, key] of chosen.value.axes.map(({ over }) => holder(blind, over)))
+        owner[key] = 0;
+      if (otherRequest({ ...blind, optimizers: blind.optimizers[focused()] }, chosen.value.axes))
+        load({ ...solo(shown, focused()), axes: chosen.value.axes });
+      if (map.value) draw(shown, map.value);
+    },
+    [chosen, map],
+  );
 }

@@ -7,14 +7,22 @@ import { ensemble, isRandom, look, offered, race, view } from "../core/state.js"
 import { Chart } from "./chart.js";
 import { isOpen, whileOpen } from "./dock.js";
 
-const TITLES = /** @type {Record<string, string>} */ ({ steps: "step", epochs: "epochs", examples: "examples seen" });
+const TITLES = /** @type {Record<string, string>} */ ({
+  steps: "step",
+  epochs: "epochs",
+  examples: "examples seen",
+});
 
 /** The time axis that the charts share, and where each run's steps lie on it. @param {Race} shown */
 export function timeAxis({ rows }) {
   const axis = byData() ? view.value.axis : "steps";
   const perEpoch = axis === "examples" ? rows : 1;
-  const place = (/** @type {Run} */ { steps_per_epoch: steps, batch_size: batch }) => (/** @type {number} */ step) =>
-    axis === "steps" ? step : (Math.floor(step / steps) + ((step % steps) * batch) / rows) * perEpoch;
+  const place =
+    (/** @type {Run} */ { steps_per_epoch: steps, batch_size: batch }) =>
+    (/** @type {number} */ step) =>
+      axis === "steps"
+        ? step
+        : (Math.floor(step / steps) + ((step % steps) * batch) / rows) * perEpoch;
   const end = axis === "steps" ? lastStep() : (lastStep() / finestEpoch()) * perEpoch;
   return { x: /** @type {Pair} */ ([0, end]), xTitle: TITLES[axis], place };
 }
@@ -22,7 +30,10 @@ export function timeAxis({ rows }) {
 /** In coarse steps, so that the axis keeps still while a slider moves. @param {Race} shown @returns {Pair} */
 function lossDecades({ runs, floor }) {
   const start = Math.log10(Math.max(runs[0].excess[0], 1e-6));
-  const [least, most] = extent(runs.map((run) => run.excess), -1).map((value) => Math.log10(Math.max(value, 1e-30)));
+  const [least, most] = extent(
+    runs.map((run) => run.excess),
+    -1,
+  ).map((value) => Math.log10(Math.max(value, 1e-30)));
   const top = Math.floor(start) + (most > Math.floor(start) + 2 ? 5 : 2);
   const comesBack = runs.some(({ excess }) => {
     const deep = excess.findIndex((value) => value < 1e-14);
@@ -35,7 +46,11 @@ function lossDecades({ runs, floor }) {
 /** @param {Race} shown @returns {Pair} */
 function lossRange({ runs }) {
   const calm = runs.filter(({ outcome }) => outcome !== "diverged");
-  return padded(extent(calm.length ? calm.map((run) => run.excess) : runs.map((run) => run.excess.subarray(0, 10))));
+  return padded(
+    extent(
+      calm.length ? calm.map((run) => run.excess) : runs.map((run) => run.excess.subarray(0, 10)),
+    ),
+  );
 }
 
 /** @param {Chart} chart @param {Race} shown */
@@ -43,23 +58,32 @@ function drawLoss(chart, shown) {
   const { place, ...time } = timeAxis(shown);
   const log = shown.floor !== null;
   const floor = shown.floor ?? 0;
-  const pen = chart.frame({ ...time, log, y: log ? lossDecades(shown) : lossRange(shown), yTitle: Math.abs(floor) > 1e-12 ? "loss above the minimum" : "loss" });
+  const pen = chart.frame({
+    ...time,
+    log,
+    y: log ? lossDecades(shown) : lossRange(shown),
+    yTitle: Math.abs(floor) > 1e-12 ? "loss above the minimum" : "loss",
+  });
   if (shown.target !== null) {
     const height = chart.down(shown.target - floor);
     pen.fillStyle = `${ink().soft}77`;
     pen.fillRect(0, Math.round(height), chart.width, 1);
-    if (height > 0 && height < chart.height) chart.label(pen, "target", [0, height + 17], ink().soft);
+    if (height > 0 && height < chart.height)
+      chart.label(pen, "target", [0, height + 17], ink().soft);
   }
   const lines = shown.runs.map((run) => {
     const line = { color: colorOf(run.index), dash: dashOf(run.index), label: run.label };
     const [spread, steps] = [ensemble.value?.runs[run.index], ensemble.value?.steps];
     if (!spread || !steps) return { ...line, values: run.excess, x: place(run) };
     const x = (/** @type {number} */ at) => place(run)(steps[at]);
-    const above = (/** @type {Series} */ series) => series.map((loss) => (loss ?? Infinity) - floor);
-    const edge = (/** @type {Series} */ series) => above(series).map((value, at) => [chart.across(x(at)), chart.down(value)]);
+    const above = (/** @type {Series} */ series) =>
+      series.map((loss) => (loss ?? Infinity) - floor);
+    const edge = (/** @type {Series} */ series) =>
+      above(series).map((value, at) => [chart.across(x(at)), chart.down(value)]);
     pen.fillStyle = `${line.color}30`;
     pen.beginPath();
-    for (const [across, down] of [...edge(spread.low), ...edge(spread.high).reverse()]) pen.lineTo(across, down);
+    for (const [across, down] of [...edge(spread.low), ...edge(spread.high).reverse()])
+      pen.lineTo(across, down);
     pen.fill();
     return { ...line, values: above(spread.median), x };
   });
@@ -70,15 +94,26 @@ function drawLoss(chart, shown) {
 function scoreboard({ runs, target }) {
   const soonest = Math.min(...runs.map((run) => run.settled_at ?? Infinity));
   const step = (/** @type {number | null} */ at) => (target === null ? "–" : String(at ?? "never"));
-  const heading = (/** @type {string} */ text, /** @type {string} */ title) => el("span", { title }, text);
+  const heading = (/** @type {string} */ text, /** @type {string} */ title) =>
+    el("span", { title }, text);
   return table(
     "Scoreboard",
-    ["Optimizer", "Final loss", heading("Reached at", "The first step at or below the target loss"), heading("Settled at", "The step from which it stays there"), "Verdict"],
+    [
+      "Optimizer",
+      "Final loss",
+      heading("Reached at", "The first step at or below the target loss"),
+      heading("Settled at", "The step from which it stays there"),
+      "Verdict",
+    ],
     runs.map((run) => [
       badge(run.index, run.label),
       brief(run.final_loss),
       step(run.reached_at),
-      el("td", { className: run.settled_at === soonest && runs.length > 1 ? "best" : "" }, step(run.settled_at)),
+      el(
+        "td",
+        { className: run.settled_at === soonest && runs.length > 1 ? "best" : "" },
+        step(run.settled_at),
+      ),
       el("td", { className: "verdict", "data-outcome": run.outcome }, run.message),
     ]),
   );
@@ -88,11 +123,15 @@ export function mountRace() {
   const chart = new Chart("The loss of each optimizer over time. The scoreboard has the figures.");
   byId("loss").append(chart.element);
   const reveal = () => isOpen("race") && chart.reveal(clock.value / lastStep());
-  whileOpen("race", (shown) => {
-    drawLoss(chart, shown);
-    fill(byId("scoreboard"), scoreboard(shown));
-    reveal();
-  }, [ensemble]);
+  whileOpen(
+    "race",
+    (shown) => {
+      drawLoss(chart, shown);
+      fill(byId("scoreboard"), scoreboard(shown));
+      reveal();
+    },
+    [ensemble],
+  );
   clock.watch(reveal);
   byId("axis").onchange = () => look({ axis: byId("axis").value });
   follow([race, view], () => {

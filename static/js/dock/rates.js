@@ -18,7 +18,18 @@ export function mountRates() {
       dash: dashOf(run.index),
       label: run.label,
     }));
-    chart.draw(chart.frame({ ...time, log: true, y: decades(lines.map((line) => line.values), 5), yTitle: "learning rate" }), lines);
+    chart.draw(
+      chart.frame({
+        ...time,
+        log: true,
+        y: decades(
+          lines.map((line) => line.values),
+          5,
+        ),
+        yTitle: "learning rate",
+      }),
+      lines,
+    );
     reveal();
   });
   clock.watch(reveal);

@@ -9,25 +9,63 @@ const request = () => labs.value.averages;
 
 /** @param {number} index */
 function betaCard(index) {
-  const set = (/** @type {number} */ beta) => setLab("averages", { betas: request().betas.with(index, beta) });
-  const control = slider({ name: "beta", range: [0, 0.995], scale: "near_one" }, () => request().betas[index], set, `Average ${index + 1}`);
-  const heading = el("div", { className: "heading" }, markerOf(index), el("strong", {}, `Average ${index + 1}`));
-  return group(() => 0, () => [heading, control], tinted(el("div", { className: "card" }), index));
+  const set = (/** @type {number} */ beta) =>
+    setLab("averages", { betas: request().betas.with(index, beta) });
+  const control = slider(
+    { name: "beta", range: [0, 0.995], scale: "near_one" },
+    () => request().betas[index],
+    set,
+    `Average ${index + 1}`,
+  );
+  const heading = el(
+    "div",
+    { className: "heading" },
+    markerOf(index),
+    el("strong", {}, `Average ${index + 1}`),
+  );
+  return group(
+    () => 0,
+    () => [heading, control],
+    tinted(el("div", { className: "card" }), index),
+  );
 }
 
 /** @returns {Control} */
 function pasteBox() {
-  const box = el("textarea", { rows: 4, "aria-label": "Your own numbers", placeholder: "Paste a column from a spreadsheet" });
-  box.oninput = () => setLab("averages", { values: undefined, text: box.value.trim() ? box.value : undefined });
-  return { element: box, sync: () => document.activeElement !== box && Object.assign(box, { value: request().text ?? "" }) };
+  const box = el("textarea", {
+    rows: 4,
+    "aria-label": "Your own numbers",
+    placeholder: "Paste a column from a spreadsheet",
+  });
+  box.oninput = () =>
+    setLab("averages", { values: undefined, text: box.value.trim() ? box.value : undefined });
+  return {
+    element: box,
+    sync: () =>
+      document.activeElement !== box && Object.assign(box, { value: request().text ?? "" }),
+  };
 }
 
 function controls() {
-  const correction = slider({ name: "bias correction", range: [0, 1], scale: "linear", kind: "switch" }, () => request().bias_correction, (on) => setLab("averages", { bias_correction: on }));
-  const cards = () => group(() => 0, () => request().betas.map((/** @type {number} */ _, /** @type {number} */ at) => betaCard(at)), el("div", { className: "cards" }));
+  const correction = slider(
+    { name: "bias correction", range: [0, 1], scale: "linear", kind: "switch" },
+    () => request().bias_correction,
+    (on) => setLab("averages", { bias_correction: on }),
+  );
+  const cards = () =>
+    group(
+      () => 0,
+      () =>
+        request().betas.map((/** @type {number} */ _, /** @type {number} */ at) => betaCard(at)),
+      el("div", { className: "cards" }),
+    );
   return group(
     () => request().betas.length,
-    () => [offered.has("betas") && cards(), offered.has("bias_correction") && correction, offered.has("series") && folded("Use your own numbers", pasteBox)],
+    () => [
+      offered.has("betas") && cards(),
+      offered.has("bias_correction") && correction,
+      offered.has("series") && folded("Use your own numbers", pasteBox),
+    ],
     el("div", { className: "controls" }),
   );
 }
@@ -35,11 +73,37 @@ function controls() {
 /** @param {Loose} lab */
 function draw({ synthetic, values, trend, averages }) {
   const days = { x0: 1, dx: 1 };
-  const named = averages.map((/** @type {Loose} */ each, /** @type {number} */ index) => ({ ...each, index, name: `β ${each.beta}` }));
+  const named = averages.map((/** @type {Loose} */ each, /** @type {number} */ index) => ({
+    ...each,
+    index,
+    name: `β ${each.beta}`,
+  }));
   const series = [
-    { ...days, y: values, mode: "markers", name: synthetic ? "synthetic temperatures" : "values", marker: { size: 4, color: ink().soft, opacity: 0.5 } },
-    ...(trend ? [{ ...days, y: trend, mode: "lines", name: "true trend", line: { width: 1, color: ink().text } }] : []),
-    ...named.map((/** @type {Loose} */ each) => ({ ...days, y: each.average, mode: "lines", name: each.name, line: lineOf(each.index) })),
+    {
+      ...days,
+      y: values,
+      mode: "markers",
+      name: synthetic ? "synthetic temperatures" : "values",
+      marker: { size: 4, color: ink().soft, opacity: 0.5 },
+    },
+    ...(trend
+      ? [
+          {
+            ...days,
+            y: trend,
+            mode: "lines",
+            name: "true trend",
+            line: { width: 1, color: ink().text },
+          },
+        ]
+      : []),
+    ...named.map((/** @type {Loose} */ each) => ({
+      ...days,
+      y: each.average,
+      mode: "lines",
+      name: each.name,
+      line: lineOf(each.index),
+    })),
     ...named.map((/** @type {Loose} */ each) => ({
       ...days,
       y: each.moving_window,
@@ -49,10 +113,27 @@ function draw({ synthetic, values, trend, averages }) {
       line: { width: 1.5, color: colorOf(named.length + each.index), dash: "dot" },
     })),
   ];
-  plot(byId("averages-series"), series, { showlegend: true, xaxis: axisOf("day"), yaxis: axisOf(synthetic ? "°C (synthetic)" : "value") });
-  const reach = Math.min(values.length, Math.max(12, 2 * Math.max(...named.map((/** @type {Loose} */ each) => each.window))));
-  const weights = named.map((/** @type {Loose} */ each) => ({ y: each.weights.slice(0, reach), mode: "lines", fill: "tozeroy", fillcolor: `${colorOf(each.index)}22`, name: each.name, line: lineOf(each.index) }));
-  plot(byId("averages-weights"), weights, { xaxis: axisOf("days before the last"), yaxis: axisOf("weight in the last average") });
+  plot(byId("averages-series"), series, {
+    showlegend: true,
+    xaxis: axisOf("day"),
+    yaxis: axisOf(synthetic ? "°C (synthetic)" : "value"),
+  });
+  const reach = Math.min(
+    values.length,
+    Math.max(12, 2 * Math.max(...named.map((/** @type {Loose} */ each) => each.window))),
+  );
+  const weights = named.map((/** @type {Loose} */ each) => ({
+    y: each.weights.slice(0, reach),
+    mode: "lines",
+    fill: "tozeroy",
+    fillcolor: `${colorOf(each.index)}22`,
+    name: each.name,
+    line: lineOf(each.index),
+  }));
+  plot(byId("averages-weights"), weights, {
+    xaxis: axisOf("days before the last"),
+    yaxis: axisOf("weight in the last average"),
+  });
 }
 
 export const mountAverages = () => mountLab("averages", controls(), draw);

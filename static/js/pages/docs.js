@@ -1,3 +1,8 @@
 import { ROOT } from "../core/server.js";
 
-SwaggerUIBundle({ url: `${ROOT}openapi.json`, dom_id: "#swagger", validatorUrl: null, tryItOutEnabled: true });
+SwaggerUIBundle({
+  url: `${ROOT}openapi.json`,
+  dom_id: "#swagger",
+  validatorUrl: null,
+  tryItOutEnabled: true,
+});

@@ -15,7 +15,10 @@ async function show(url) {
 function addressFrom(typed) {
   if (typed.includes("://")) return new URL(typed.replace(/\/?$/, "/"));
   const url = new URL(`http://${typed}`);
-  return Object.assign(url, { port: /:\d+/.test(typed) ? url.port : ROOT.port, pathname: ROOT.pathname });
+  return Object.assign(url, {
+    port: /:\d+/.test(typed) ? url.port : ROOT.port,
+    pathname: ROOT.pathname,
+  });
 }
 
 const { source, urls } = await roomAddresses();
@@ -32,5 +35,10 @@ byId("unknown").onsubmit = (/** @type {SubmitEvent} */ event) => {
     fill(byId("host-problem"), "That is not an address. Type one such as 192.168.1.20.");
   }
 };
-if (urls.length > 1) fill(byId("others"), "This computer is on several networks: ", ...urls.map((url) => button(new URL(url).hostname, () => show(url))));
+if (urls.length > 1)
+  fill(
+    byId("others"),
+    "This computer is on several networks: ",
+    ...urls.map((url) => button(new URL(url).hostname, () => show(url))),
+  );
 if (urls.length) await show(urls[0]);

@@ -13,13 +13,18 @@ import { mountPlayground } from "../playground.js";
 /** @typedef {{setup: Loose, panel: string}} Stage */
 /** @type {{name: string, controls: string[], axis: string, right: number, opening: Stage, experiments: Stage[], challenge: Stage}} */
 const lesson = JSON.parse(byId("lesson-data").textContent);
-const progress = { answer: /** @type {number | null} */ (null), solved: false, ...recall(`lesson.${lesson.name}`) };
+const progress = {
+  answer: /** @type {number | null} */ (null),
+  solved: false,
+  ...recall(`lesson.${lesson.name}`),
+};
 const CHALLENGE_WORDS = /** @type {Record<string, string>} */ ({
   elsewhere: "",
   open: "Not yet. Keep adjusting: it is checked as you go.",
   solved: "Solved.",
 });
-const STRAYED = "That setting is not part of the challenge. Put it back, or set the challenge up again.";
+const STRAYED =
+  "That setting is not part of the challenge. Put it back, or set the challenge up again.";
 let current = lesson.experiments[0];
 
 /** @param {Partial<typeof progress>} changes */
@@ -40,7 +45,13 @@ function setUp(stage, step = null) {
   }
   if (!wanted) return;
   const mode = view.value.mode;
-  view.set({ ...DEFAULT_VIEW, mode, axis: lesson.axis, panel: inLab ? "race" : stage.panel, focus: wanted.optimizers.length - 1 });
+  view.set({
+    ...DEFAULT_VIEW,
+    mode,
+    axis: lesson.axis,
+    panel: inLab ? "race" : stage.panel,
+    focus: wanted.optimizers.length - 1,
+  });
   restartWithNextRace(step);
   scenario.set(wanted);
 }
@@ -55,15 +66,24 @@ function mark(items, truths, words) {
 
 const check = latest(async (/** @type {object} */ setup, signal) => {
   try {
-    const report = await ask(`api/v1/lessons/${encodeURIComponent(lesson.name)}/check`, setup, { signal });
-    for (const figure of all("[data-figure]")) setText(figure, report.figures[figure.dataset.figure ?? ""] ?? "–");
-    for (const [at, card] of all(".experiment").entries()) mark(all("li", card), report.claims[at], ["no longer holds on screen", "holds on screen"]);
+    const report = await ask(`api/v1/lessons/${encodeURIComponent(lesson.name)}/check`, setup, {
+      signal,
+    });
+    for (const figure of all("[data-figure]"))
+      setText(figure, report.figures[figure.dataset.figure ?? ""] ?? "–");
+    for (const [at, card] of all(".experiment").entries())
+      mark(all("li", card), report.claims[at], ["no longer holds on screen", "holds on screen"]);
     mark(all("#goals li"), report.goals, ["not met", "met"]);
     const state = current === lesson.challenge ? report.challenge : "elsewhere";
     const strayed = current === lesson.challenge && state === "elsewhere";
     byId("challenge").dataset.state = state;
     if (state === "solved") record({ solved: true });
-    setText(byId("challenge-state"), (strayed && STRAYED) || CHALLENGE_WORDS[state] || (progress.solved ? "You have solved this one." : ""));
+    setText(
+      byId("challenge-state"),
+      (strayed && STRAYED) ||
+        CHALLENGE_WORDS[state] ||
+        (progress.solved ? "You have solved this one." : ""),
+    );
   } catch (error) {
     // The control that is at fault already shows the reason.
     if (!(error instanceof Refusal)) throw error;
@@ -78,11 +98,15 @@ function showAnswer() {
     option.setAttribute("aria-pressed", String(at === progress.answer));
     Object.assign(option, { disabled: true }).classList.toggle("right", at === lesson.right);
   }
-  byId("prediction").textContent = progress.answer === lesson.right ? "Right. Now see it happen." : "Not so: the ticked answer is right. Now see why.";
+  byId("prediction").textContent =
+    progress.answer === lesson.right
+      ? "Right. Now see it happen."
+      : "Not so: the ticked answer is right. Now see why.";
 }
 
 /** On a phone the plots lie below the text. */
-const bringIntoView = () => matchMedia("(max-width: 900px)").matches && byId("bench").scrollIntoView();
+const bringIntoView = () =>
+  matchMedia("(max-width: 900px)").matches && byId("bench").scrollIntoView();
 
 offered.only = lesson.controls;
 mountPlayground();
@@ -94,7 +118,8 @@ follow([race, labs], () => {
   const { open: _, ...requests } = labs.value;
   const shown = current.setup.scenario && race.value?.scenario;
   if (current.setup.scenario ? !shown : !Object.keys(requests).length) return;
-  if (changed(shown, requests, current === lesson.challenge)) check({ ...requests, scenario: shown });
+  if (changed(shown, requests, current === lesson.challenge))
+    check({ ...requests, scenario: shown });
 });
 follow([race, view], async () => {
   if (race.value) byId("full").href = ROOT.href + (await encode(race.value.scenario, view.value));

@@ -7,4 +7,6 @@ import { mountPlayground } from "../playground.js";
 mountPlayground();
 keepHistory();
 if (byId("share")) mountShare();
-byId("leave-embed")?.addEventListener("click", () => Object.assign(byId("leave-embed"), { href: ROOT.href + location.hash }));
+byId("leave-embed")?.addEventListener("click", () =>
+  Object.assign(byId("leave-embed"), { href: ROOT.href + location.hash }),
+);

@@ -19,9 +19,19 @@ function arrow(pen, [x, y], label, color, dash, taken) {
   pen.fill(new Path2D(`M${length} 0l-9 -4.5v9z`));
   pen.restore();
   const place = /** @type {Pair} */ ([x + (x < 0 ? -6 : 6), y + (y / length) * 8]);
-  while (taken.some(([across, down]) => Math.abs(across - place[0]) < 60 && Math.abs(down - place[1]) < 13)) place[1] += y < 0 ? -13 : 13;
+  while (
+    taken.some(
+      ([across, down]) => Math.abs(across - place[0]) < 60 && Math.abs(down - place[1]) < 13,
+    )
+  )
+    place[1] += y < 0 ? -13 : 13;
   taken.push(place);
-  Object.assign(pen, { textAlign: x < 0 ? "right" : "left", strokeStyle: ink().paper, lineWidth: 3, lineJoin: "round" });
+  Object.assign(pen, {
+    textAlign: x < 0 ? "right" : "left",
+    strokeStyle: ink().paper,
+    lineWidth: 3,
+    lineJoin: "round",
+  });
   pen.strokeText(label, ...place);
   pen.fillText(label, ...place);
 }
@@ -31,7 +41,8 @@ function curvature(pen, { curvature: { low, high, angle } }, step) {
   const [gentle, steep] = [low[step] ?? 0, high[step] ?? 0];
   const least = Math.min(Math.abs(gentle), Math.abs(steep));
   if (!gentle && !steep) return;
-  const radius = (/** @type {number} */ value) => Math.max(3, 0.8 * LENGTH * (value ? Math.sqrt(least / Math.abs(value)) : 1));
+  const radius = (/** @type {number} */ value) =>
+    Math.max(3, 0.8 * LENGTH * (value ? Math.sqrt(least / Math.abs(value)) : 1));
   Object.assign(pen, { strokeStyle: ink().soft, fillStyle: `${ink().soft}22`, lineWidth: 1 });
   pen.setLineDash(gentle < 0 ? [3, 3] : []);
   pen.beginPath();
@@ -63,5 +74,12 @@ export function drawArrows(canvas, frame, { x, y, details, index }, step) {
   if (velocity) arrow(pen, scaled(velocity, downhill), "−velocity", ink().soft, [4, 3], taken);
   const pixels = sizeOf(details.update) * frame.scale;
   const magnified = pixels > 20 ? 1 : Number((44 / pixels).toPrecision(1));
-  arrow(pen, scaled(details.update, frame.scale * magnified), magnified > 1 ? `step ×${brief(magnified)}` : "step", colorOf(index), [], taken);
+  arrow(
+    pen,
+    scaled(details.update, frame.scale * magnified),
+    magnified > 1 ? `step ×${brief(magnified)}` : "step",
+    colorOf(index),
+    [],
+    taken,
+  );
 }

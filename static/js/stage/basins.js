@@ -7,7 +7,15 @@ import { focused, race, solo, view } from "../core/state.js";
 /** @typedef {import("./panel.js").Panel} Panel */
 
 /** Paul Tol's light scheme, which stays distinct with colour blindness. */
-const HUES = [[119, 170, 221], [238, 136, 102], [238, 221, 136], [68, 187, 153], [255, 170, 187], [153, 221, 255], [187, 204, 51]];
+const HUES = [
+  [119, 170, 221],
+  [238, 136, 102],
+  [238, 221, 136],
+  [68, 187, 153],
+  [255, 170, 187],
+  [153, 221, 255],
+  [187, 204, 51],
+];
 const CELLS = [1500, 40_000];
 
 /** @param {{basin: Series[], rested_at: Series[]}} reply */
@@ -35,14 +43,21 @@ const load = latest(
       for (const { panel, request } of maps) {
         const { domain, width, height } = panel.frame;
         // Data makes every step dearer, so its maps are coarser.
-        const afforded = Math.min(cells, 1.2e9 / ((race.value?.rows || 1) * (race.value?.scenario.steps ?? 1)));
+        const afforded = Math.min(
+          cells,
+          1.2e9 / ((race.value?.rows || 1) * (race.value?.scenario.steps ?? 1)),
+        );
         const axes = [width / height, height / width].map((ratio, axis) => {
           const [low, high] = domain[axis];
           const count = Math.max(4, Math.round(Math.sqrt(afforded * ratio)));
           const half = (high - low) / count / 2;
           return { over: `start.${"xy"[axis]}`, from: low + half, to: high - half, count };
         });
-        const reply = await ask("api/v1/sweeps", { ...request, axes, fields: ["basin", "rested_at"] }, { signal, slow: true });
+        const reply = await ask(
+          "api/v1/sweeps",
+          { ...request, axes, fields: ["basin", "rested_at"] },
+          { signal, slow: true },
+        );
         signal.throwIfAborted();
         panel.showBasins({ image: paint(reply), domain });
       }
@@ -63,8 +78,15 @@ export function updateBasins(panels) {
     const index = panel.runs.length === 1 ? panel.runs[0].index : focused();
     return { panel, request: { ...solo(/** @type {Race} */ (shown), index), start: undefined } };
   });
-  if (!changed(maps.map(({ panel, request }) => [panel.frame.domain, request]), appearance.value.theme)) return;
-  if (surfaceChanged(maps[0]?.request.surface) || !maps.length) for (const panel of panels) panel.showBasins(null);
+  if (
+    !changed(
+      maps.map(({ panel, request }) => [panel.frame.domain, request]),
+      appearance.value.theme,
+    )
+  )
+    return;
+  if (surfaceChanged(maps[0]?.request.surface) || !maps.length)
+    for (const panel of panels) panel.showBasins(null);
   clearTimeout(timer);
   timer = setTimeout(() => load(maps), 60);
 }

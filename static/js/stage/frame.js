@@ -16,7 +16,10 @@ export class Frame {
   get domain() {
     const [left, top] = this.pointAt(0, 0);
     const [right, bottom] = this.pointAt(this.width, this.height);
-    return [[left, right], [bottom, top]];
+    return [
+      [left, right],
+      [bottom, top],
+    ];
   }
 
   /** @param {number} x @param {number} y @returns {Pair} */
@@ -28,7 +31,10 @@ export class Frame {
 
   /** @param {number} across @param {number} down @returns {Pair} */
   pointAt(across, down) {
-    return [this.centre[0] + (across - this.width / 2) / this.scale, this.centre[1] - (down - this.height / 2) / this.scale];
+    return [
+      this.centre[0] + (across - this.width / 2) / this.scale,
+      this.centre[1] - (down - this.height / 2) / this.scale,
+    ];
   }
 
   /** The CSS transform that puts a picture of `drawn`, which fills the frame, in its place. @param {Domain} drawn */
@@ -45,8 +51,13 @@ export class Frame {
   moved(factor, about = [this.width / 2, this.height / 2], drag = [0, 0]) {
     const pivot = this.pointAt(...about);
     const shift = [-drag[0] / this.scale, drag[1] / this.scale];
-    const next = this.domain.map((range, axis) => range.map((end) => pivot[axis] + (end - pivot[axis] + shift[axis]) / factor));
-    const sane = next.every(([low, high]) => high - low > 1e-5 * Math.max(Math.abs(low), 0.1) && Math.max(-low, high) < 1e12);
+    const next = this.domain.map((range, axis) =>
+      range.map((end) => pivot[axis] + (end - pivot[axis] + shift[axis]) / factor),
+    );
+    const sane = next.every(
+      ([low, high]) =>
+        high - low > 1e-5 * Math.max(Math.abs(low), 0.1) && Math.max(-low, high) < 1e12,
+    );
     return sane ? /** @type {Domain} */ (next) : this.domain;
   }
 }

@@ -14,7 +14,9 @@ export const tool = { pans: false };
 function startAt(frame, pixel) {
   if (!offered.has("start")) return;
   const grain = 10 ** Math.floor(Math.log10(1 / frame.scale));
-  const start = frame.pointAt(...pixel).map((value) => rounded(Math.round(value / grain) * grain, 14));
+  const start = frame
+    .pointAt(...pixel)
+    .map((value) => rounded(Math.round(value / grain) * grain, 14));
   edit((draft) => Object.assign(draft, { start }));
 }
 
@@ -58,21 +60,27 @@ export function listen(area, handle, frame) {
     if (action === "pinch" && other) {
       const apart = (/** @type {Pair} */ [x, y]) => Math.hypot(x - other[0], y - other[1]) || 1;
       const middle = /** @type {Pair} */ ([(before[0] + other[0]) / 2, (before[1] + other[1]) / 2]);
-      look({ window: frame().moved(apart(now) / apart(before), middle, [drag[0] / 2, drag[1] / 2]) });
+      look({
+        window: frame().moved(apart(now) / apart(before), middle, [drag[0] / 2, drag[1] / 2]),
+      });
     }
   };
   area.onpointerup = (event) => {
-    if (pointers.delete(event.pointerId) && action === "tap" && travelled < TAP_PIXELS) startAt(frame(), pixelOf(event));
+    if (pointers.delete(event.pointerId) && action === "tap" && travelled < TAP_PIXELS)
+      startAt(frame(), pixelOf(event));
   };
   area.onpointercancel = (event) => pointers.delete(event.pointerId);
   area.addEventListener(
     "wheel",
     (event) => {
-      const pageScrolls = document.documentElement.scrollHeight > innerHeight + 1 || window !== window.top;
+      const pageScrolls =
+        document.documentElement.scrollHeight > innerHeight + 1 || window !== window.top;
       if (pageScrolls && !event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-      look({ window: frame().moved(Math.exp(-Math.max(-60, Math.min(pixels, 60)) / 300), pixelOf(event)) });
+      look({
+        window: frame().moved(Math.exp(-Math.max(-60, Math.min(pixels, 60)) / 300), pixelOf(event)),
+      });
     },
     { passive: false },
   );

@@ -33,25 +33,56 @@ function groundTraces({ x, y, levels, critical_points: points }) {
       mode: "markers",
       x: marked.map((point) => point.x),
       y: marked.map((point) => point.y),
-      marker: { symbol: marked.map(({ kind }) => style.landmarks[kind]), size: crowded ? 5 : 9, color: ink().soft, line: { width: crowded ? 0 : 1.3, color: ink().soft } },
+      marker: {
+        symbol: marked.map(({ kind }) => style.landmarks[kind]),
+        size: crowded ? 5 : 9,
+        color: ink().soft,
+        line: { width: crowded ? 0 : 1.3, color: ink().soft },
+      },
     },
   ];
 }
 
 /** One view of the surface: Plotly draws the ground once, and the paths move above it. */
 export class Panel {
-  frame = new Frame([[0, 1], [0, 1]], 1, 1);
+  frame = new Frame(
+    [
+      [0, 1],
+      [0, 1],
+    ],
+    1,
+    1,
+  );
   /** @type {Run[]} */
   runs = [];
   trails = new Trails();
   ground = el("div", { className: "ground", "aria-hidden": true });
   basins = el("canvas", { className: "basins", hidden: true });
   arrows = el("canvas", { hidden: true });
-  handle = el("button", { type: "button", className: "handle", title: "Drag the start", "aria-label": "Start. Arrow keys move it; with Shift they pan." });
-  area = el("div", { className: "area" }, this.ground, this.basins, this.trails.canvas, this.arrows, this.trails.heads, this.handle);
+  handle = el("button", {
+    type: "button",
+    className: "handle",
+    title: "Drag the start",
+    "aria-label": "Start. Arrow keys move it; with Shift they pan.",
+  });
+  area = el(
+    "div",
+    { className: "area" },
+    this.ground,
+    this.basins,
+    this.trails.canvas,
+    this.arrows,
+    this.trails.heads,
+    this.handle,
+  );
   names = el("span", { className: "names" });
   readout = el("span", { className: "readout" });
-  element = el("figure", { className: "panel" }, el("figcaption", {}, this.names, this.readout), this.area);
+  element = el(
+    "figure",
+    { className: "panel" },
+    el("figcaption", {}, this.names, this.readout),
+    this.area,
+  );
   /** @type {{picture: Picture, look: unknown, size: string} | null} */
   #drawn = null;
   /** @type {Domain | null} */
@@ -68,11 +99,25 @@ export class Panel {
   show(frame, runs) {
     [this.frame, this.runs] = [frame, runs];
     const rates = runs.map(({ index }) => race.value?.scenario.optimizers[index].lr);
-    if (this.#renamed(runs.map(({ index, label }) => [index, label]), rates)) {
-      const rate = runs.length === 1 && !runs[0].label.includes("rate") && el("span", { className: "rate" }, `rate ${brief(rates[0], 5)}`);
+    if (
+      this.#renamed(
+        runs.map(({ index, label }) => [index, label]),
+        rates,
+      )
+    ) {
+      const rate =
+        runs.length === 1 &&
+        !runs[0].label.includes("rate") &&
+        el("span", { className: "rate" }, `rate ${brief(rates[0], 5)}`);
       fill(this.names, ...runs.map((run) => badge(run.index, run.label)), rate);
     }
-    this.trails.show(runs, (run, step) => frame.pixelOf(run.x[step], run.y[step]), frame.width, frame.height, (pen) => this.#endPoints(pen));
+    this.trails.show(
+      runs,
+      (run, step) => frame.pixelOf(run.x[step], run.y[step]),
+      frame.width,
+      frame.height,
+      (pen) => this.#endPoints(pen),
+    );
     this.#register();
     this.placeHandle();
     this.annotate();
@@ -93,7 +138,8 @@ export class Panel {
 
   /** Until a new picture arrives, the old one is moved and stretched to stay under the paths. */
   #register() {
-    if (this.#drawn) this.ground.style.transform = this.frame.transformFor(this.#drawn.picture.domain);
+    if (this.#drawn)
+      this.ground.style.transform = this.frame.transformFor(this.#drawn.picture.domain);
     if (this.#basinDomain) this.basins.style.transform = this.frame.transformFor(this.#basinDomain);
   }
 
@@ -107,7 +153,12 @@ export class Panel {
   async drawGround(picture) {
     const { width, height } = this.frame;
     const size = `${width} ${height}`;
-    if (this.#drawn?.picture === picture && this.#drawn.look === appearance.value && this.#drawn.size === size) return;
+    if (
+      this.#drawn?.picture === picture &&
+      this.#drawn.look === appearance.value &&
+      this.#drawn.size === size
+    )
+      return;
     this.#drawn = { picture, look: appearance.value, size };
     const axis = (/** @type {Pair} */ range, /** @type {number} */ pixels) => ({
       range: [...range],
@@ -118,9 +169,19 @@ export class Panel {
       ticklabeloverflow: "allow",
       nticks: Math.max(5, Math.round(pixels / 60)),
     });
-    const layout = { ...baseLayout(), width, height, margin: { l: 0, r: 0, t: 0, b: 0 }, xaxis: axis(picture.domain[0], width), yaxis: axis(picture.domain[1], height) };
+    const layout = {
+      ...baseLayout(),
+      width,
+      height,
+      margin: { l: 0, r: 0, t: 0, b: 0 },
+      xaxis: axis(picture.domain[0], width),
+      yaxis: axis(picture.domain[1], height),
+    };
     this.#register();
-    await Plotly.react(this.ground, groundTraces(picture), layout, { ...PLOT_CONFIG, staticPlot: true });
+    await Plotly.react(this.ground, groundTraces(picture), layout, {
+      ...PLOT_CONFIG,
+      staticPlot: true,
+    });
   }
 
   /** @param {{image: ImageData, domain: Domain} | null} map */
@@ -136,11 +197,22 @@ export class Panel {
   /** The readout and the inspector's arrows, for the clock's step. */
   annotate() {
     const [first, second] = this.runs;
-    setText(this.readout, first && !second ? `loss ${brief(first.excess[Math.floor(stepOf(first))] + (race.value?.floor ?? 0))}` : "");
+    setText(
+      this.readout,
+      first && !second
+        ? `loss ${brief(first.excess[Math.floor(stepOf(first))] + (race.value?.floor ?? 0))}`
+        : "",
+    );
     const inspected = inspection.value;
     const run = this.runs.find(({ index }) => index === inspected?.index);
     this.arrows.hidden = !run;
-    if (run && inspected) drawArrows(this.arrows, this.frame, inspected, Math.min(Math.floor(stepOf(run)), inspected.x.length - 2));
+    if (run && inspected)
+      drawArrows(
+        this.arrows,
+        this.frame,
+        inspected,
+        Math.min(Math.floor(stepOf(run)), inspected.x.length - 2),
+      );
   }
 
   remove() {

@@ -7,7 +7,11 @@ import { changeDetector } from "../core/signal.js";
 import { look, race, view } from "../core/state.js";
 import { Trails } from "./trails.js";
 
-const HOME_CAMERA = { eye: { x: -0.55, y: -1.45, z: 1.05 }, center: { x: 0, y: 0, z: -0.24 }, up: { x: 0, y: 0, z: 1 } };
+const HOME_CAMERA = {
+  eye: { x: -0.55, y: -1.45, z: 1.05 },
+  center: { x: 0, y: 0, z: -0.24 },
+  up: { x: 0, y: 0, z: 1 },
+};
 
 /** @type {boolean | undefined} */
 let supported;
@@ -23,16 +27,34 @@ export function hasWebGL() {
 }
 
 /** @param {ArrayLike<number>} matrix column-major, 4 by 4 @param {number[]} vector */
-const times = (matrix, vector) => [0, 1, 2, 3].map((row) => vector.reduce((sum, value, column) => sum + value * matrix[4 * column + row], 0));
+const times = (matrix, vector) =>
+  [0, 1, 2, 3].map((row) =>
+    vector.reduce((sum, value, column) => sum + value * matrix[4 * column + row], 0),
+  );
 
 /**
  * The surface in 3-D. Plotly draws it once and owns the camera; the paths are projected with that
  * camera onto a canvas above, so playback never redraws the scene.
  */
 export class Scene {
-  plot = el("div", { className: "ground", role: "img", "aria-label": "The surface in three dimensions" });
+  plot = el("div", {
+    className: "ground",
+    role: "img",
+    "aria-label": "The surface in three dimensions",
+  });
   trails = new Trails();
-  element = el("div", { className: "scene area", tabIndex: 0, role: "group", "aria-label": "3-D view. Arrow keys turn it." }, this.plot, this.trails.canvas, this.trails.heads);
+  element = el(
+    "div",
+    {
+      className: "scene area",
+      tabIndex: 0,
+      role: "group",
+      "aria-label": "3-D view. Arrow keys turn it.",
+    },
+    this.plot,
+    this.trails.canvas,
+    this.trails.heads,
+  );
   /** @type {Picture | null} */
   #picture = null;
   #restyled = changeDetector();
@@ -50,13 +72,17 @@ export class Scene {
 
   /** @param {KeyboardEvent} event */
   #turn(event) {
-    const [spin, lift] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key] ?? [];
+    const [spin, lift] =
+      { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key] ??
+      [];
     if (spin === undefined || lift === undefined || !this.#live) return;
     event.preventDefault();
     const camera = this.#live.getCamera();
     const { x, y, z } = camera.eye;
     const [cos, sin] = [Math.cos(spin / 8), Math.sin(spin / 8)];
-    look({ camera: { ...camera, eye: { x: x * cos - y * sin, y: x * sin + y * cos, z: z + lift / 8 } } });
+    look({
+      camera: { ...camera, eye: { x: x * cos - y * sin, y: x * sin + y * cos, z: z + lift / 8 } },
+    });
   }
 
   /** From a contour level, 0 to 1, to the height that it is drawn at. @param {number} level */
@@ -72,7 +98,17 @@ export class Scene {
     const camera = view.value.camera ?? HOME_CAMERA;
     if (picture !== this.#picture || restyled) {
       this.#picture = picture;
-      await Plotly.react(this.plot, [this.#surface(picture)], { ...baseLayout(), ...size, margin: { l: 0, r: 0, t: 0, b: 0 }, scene: this.#axes(picture, camera) }, { ...PLOT_CONFIG, scrollZoom: false, plotGlPixelRatio: 1 });
+      await Plotly.react(
+        this.plot,
+        [this.#surface(picture)],
+        {
+          ...baseLayout(),
+          ...size,
+          margin: { l: 0, r: 0, t: 0, b: 0 },
+          scene: this.#axes(picture, camera),
+        },
+        { ...PLOT_CONFIG, scrollZoom: false, plotGlPixelRatio: 1 },
+      );
       this.#cameraMoved(camera);
     } else if (this.#cameraMoved(camera)) {
       await Plotly.relayout(this.plot, { "scene.camera": structuredClone(camera) });
@@ -87,7 +123,12 @@ export class Scene {
 
   #remember() {
     const { eye, center, up } = this.#live.getCamera();
-    const same = (/** @type {Loose} */ other) => ["x", "y", "z"].every((axis) => Math.abs(other.eye[axis] - eye[axis]) + Math.abs(other.center[axis] - center[axis]) < 1e-4);
+    const same = (/** @type {Loose} */ other) =>
+      ["x", "y", "z"].every(
+        (axis) =>
+          Math.abs(other.eye[axis] - eye[axis]) + Math.abs(other.center[axis] - center[axis]) <
+          1e-4,
+      );
     if (same(view.value.camera ?? HOME_CAMERA)) return;
     this.#cameraMoved({ eye, center, up });
     look({ camera: { eye, center, up } });
@@ -95,27 +136,66 @@ export class Scene {
 
   /** @param {Picture} picture */
   #surface({ x, y, levels }) {
-    const z = levels.map((row) => row.map((level) => (level === null ? null : this.#height(level))));
-    const rings = { show: true, start: 0.5 / style.levels, end: 1, size: 1 / style.levels, color: "#7d93ad", width: 1, highlight: false };
+    const z = levels.map((row) =>
+      row.map((level) => (level === null ? null : this.#height(level))),
+    );
+    const rings = {
+      show: true,
+      start: 0.5 / style.levels,
+      end: 1,
+      size: 1 / style.levels,
+      color: "#7d93ad",
+      width: 1,
+      highlight: false,
+    };
     return {
       type: "surface",
-      ...{ x, y, z, surfacecolor: levels, cmin: -0.35, cmax: 0.9, colorscale: groundScale(), showscale: false, hoverinfo: "skip" },
+      ...{
+        x,
+        y,
+        z,
+        surfacecolor: levels,
+        cmin: -0.35,
+        cmax: 0.9,
+        colorscale: groundScale(),
+        showscale: false,
+        hoverinfo: "skip",
+      },
       contours: { x: { highlight: false }, y: { highlight: false }, z: rings },
-      lighting: { ambient: appearance.value.theme === "dark" ? 1 : 0.75, diffuse: 0.35, specular: 0.02 },
+      lighting: {
+        ambient: appearance.value.theme === "dark" ? 1 : 0.75,
+        diffuse: 0.35,
+        specular: 0.02,
+      },
     };
   }
 
   /** @param {Picture} picture @param {Loose} camera */
   #axes({ domain, relief }, camera) {
-    const axis = (/** @type {string} */ text, /** @type {number[]} */ range) => ({ title: { text }, range: [...range], gridcolor: ink().grid, showbackground: false, zeroline: false, showspikes: false, nticks: 6 });
+    const axis = (/** @type {string} */ text, /** @type {number[]} */ range) => ({
+      title: { text },
+      range: [...range],
+      gridcolor: ink().grid,
+      showbackground: false,
+      zeroline: false,
+      showspikes: false,
+      nticks: 6,
+    });
     const ticks = [0.25, 0.5, 0.75, 1];
-    const lossAt = (/** @type {number} */ height) => relief.base + relief.scale * (view.value.logHeight ? Math.expm1(height * relief.top) : height * Math.expm1(relief.top));
+    const lossAt = (/** @type {number} */ height) =>
+      relief.base +
+      relief.scale *
+        (view.value.logHeight ? Math.expm1(height * relief.top) : height * Math.expm1(relief.top));
     const [across, along] = domain.map(([low, high]) => high - low);
     const unit = 1.45 / Math.max(across, along);
     return {
       xaxis: axis("x", domain[0]),
       yaxis: axis("y", domain[1]),
-      zaxis: { ...axis("loss", [0, 1]), tickvals: ticks, ticktext: ticks.map((height) => brief(lossAt(height), 2)) },
+      zaxis: {
+        ...axis("loss", [0, 1]),
+        tickvals: ticks,
+        ticktext: ticks.map((height) => brief(lossAt(height), 2)),
+      },
       aspectmode: "manual",
       aspectratio: { x: across * unit, y: along * unit, z: 0.5 },
       camera: structuredClone(camera),
@@ -129,15 +209,34 @@ export class Scene {
     const [live, picture, shown] = [this.#live, this.#picture, race.value];
     if (!live?.glplot || !picture || !shown) return;
     const { model, view: eye, projection } = live.glplot.cameraParams;
-    const columns = [0, 1, 2, 3].map((axis) => times(projection, times(eye, times(model, [0, 1, 2, 3].map((at) => (at === axis ? (live.dataScale[axis] ?? 1) : 0))))));
+    const columns = [0, 1, 2, 3].map((axis) =>
+      times(
+        projection,
+        times(
+          eye,
+          times(
+            model,
+            [0, 1, 2, 3].map((at) => (at === axis ? (live.dataScale[axis] ?? 1) : 0)),
+          ),
+        ),
+      ),
+    );
     const { clientWidth: width, clientHeight: height } = this.element;
-    const { domain: [[left, right], [bottom, top]], relief } = picture;
+    const {
+      domain: [[left, right], [bottom, top]],
+      relief,
+    } = picture;
     /** @type {import("./trails.js").Projection} */
     const toPixel = (run, step) => {
       const [x, y] = [run.x[step], run.y[step]];
       if (x < left || x > right || y < bottom || y > top) return [Number.NaN, Number.NaN];
-      const z = this.#height(Math.log1p(Math.max(0, run.excess[step] + (shown.floor ?? 0) - relief.base) / relief.scale) / relief.top);
-      const along = (/** @type {number} */ row) => x * columns[0][row] + y * columns[1][row] + z * columns[2][row] + columns[3][row];
+      const z = this.#height(
+        Math.log1p(
+          Math.max(0, run.excess[step] + (shown.floor ?? 0) - relief.base) / relief.scale,
+        ) / relief.top,
+      );
+      const along = (/** @type {number} */ row) =>
+        x * columns[0][row] + y * columns[1][row] + z * columns[2][row] + columns[3][row];
       return [(width * (1 + along(0) / along(3))) / 2, (height * (1 - along(1) / along(3))) / 2];
     };
     this.trails.show(shown.runs, toPixel, width, height);
@@ -149,8 +248,13 @@ export class Scene {
     const moved = changeDetector();
     const check = () => {
       if (!this.element.isConnected) return;
-      const { model = [], view: eye = [], projection = [] } = this.#live?.glplot?.cameraParams ?? {};
-      if (moved([...model, ...eye, ...projection].map((value) => Math.round(value * 1e4)))) this.project();
+      const {
+        model = [],
+        view: eye = [],
+        projection = [],
+      } = this.#live?.glplot?.cameraParams ?? {};
+      if (moved([...model, ...eye, ...projection].map((value) => Math.round(value * 1e4))))
+        this.project();
       this.#watching = requestAnimationFrame(check);
     };
     check();

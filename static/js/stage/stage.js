@@ -29,10 +29,16 @@ const inScene = () => view.value.mode === "3d";
 function bestColumns(count, domain) {
   const scale = (/** @type {number} */ columns) => {
     const rows = Math.ceil(count / columns);
-    const frame = new Frame(domain, stage.clientWidth / columns - 8, stage.clientHeight / rows - 36);
+    const frame = new Frame(
+      domain,
+      stage.clientWidth / columns - 8,
+      stage.clientHeight / rows - 36,
+    );
     return frame.scale * (columns * rows === count ? 1.15 : 1);
   };
-  return Array.from({ length: count }, (_, at) => at + 1).reduce((best, columns) => (scale(columns) > scale(best) ? columns : best));
+  return Array.from({ length: count }, (_, at) => at + 1).reduce((best, columns) =>
+    scale(columns) > scale(best) ? columns : best,
+  );
 }
 
 const drawGround = latest(async () => {
@@ -44,21 +50,30 @@ const drawGround = latest(async () => {
   }
 });
 
-const resample = latest(async (/** @type {[Scenario["surface"], Domain, number]} */ request, signal) => {
-  await loadPicture(...request, signal);
-  await drawGround(null);
-});
+const resample = latest(
+  async (/** @type {[Scenario["surface"], Domain, number]} */ request, signal) => {
+    await loadPicture(...request, signal);
+    await drawGround(null);
+  },
+);
 
 /** @param {Race} shown @param {Domain} wanted */
 function arrange(shown, wanted) {
-  const groups = inScene() ? [] : view.value.mode === "overlay" ? [shown.runs] : shown.runs.map((run) => [run]);
+  const groups = inScene()
+    ? []
+    : view.value.mode === "overlay"
+      ? [shown.runs]
+      : shown.runs.map((run) => [run]);
   while (panels.length > groups.length) panels.pop()?.remove();
   while (panels.length < groups.length) stage.append(panels[panels.push(new Panel()) - 1].element);
   if (!inScene()) scene.element.remove();
   else if (!scene.element.isConnected) stage.append(scene.element);
   if (gridChanged(groups.length, shown.home, stage.dataset.size, appearance.value)) {
     stage.style.setProperty("--count", String(groups.length));
-    stage.style.setProperty("--columns", String(groups.length ? bestColumns(groups.length, shown.home) : 1));
+    stage.style.setProperty(
+      "--columns",
+      String(groups.length ? bestColumns(groups.length, shown.home) : 1),
+    );
     const area = panels[0]?.area ?? scene.element;
     stage.dataset.cell = `${area.clientWidth} ${area.clientHeight}`;
   }
@@ -82,9 +97,12 @@ function update() {
     for (const [at, panel] of panels.entries()) panel.show(frame, groups[at]);
     if (inScene()) scene.project();
   }
-  const domain = /** @type {Domain} */ ((inScene() ? wanted : frame.domain).map((range) => range.map((end) => rounded(end, 12))));
+  const domain = /** @type {Domain} */ (
+    (inScene() ? wanted : frame.domain).map((range) => range.map((end) => rounded(end, 12)))
+  );
   const resolution = groups.length === 1 ? 140 : groups.length > 4 || inScene() ? 64 : 90;
-  if (sampleChanged(shown.scenario.surface, domain, resolution)) resample([shown.scenario.surface, domain, resolution]);
+  if (sampleChanged(shown.scenario.surface, domain, resolution))
+    resample([shown.scenario.surface, domain, resolution]);
   else if (reframed || inScene()) drawGround(null);
   updateBasins(panels);
 }

@@ -52,7 +52,12 @@ class Trail {
   /** @param {CanvasRenderingContext2D} pen @param {number} step */
   extend(pen, step) {
     const color = colorOf(this.run.index);
-    Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth: 1.8 * boldness(), lineCap: "square" });
+    Object.assign(pen, {
+      strokeStyle: color,
+      fillStyle: color,
+      lineWidth: 1.8 * boldness(),
+      lineCap: "square",
+    });
     // Each stroke alone: one long path that crosses itself is far slower.
     const line = (/** @type {Pair} */ from, /** @type {Pair} */ to) => {
       pen.beginPath();
@@ -90,12 +95,25 @@ export class Trails {
    * @param {(pen: CanvasRenderingContext2D) => void} underlay
    */
   show(runs, project, width, height, underlay = () => {}) {
-    const sameRuns = runs.map((run) => run.index).join() === this.#trails.map(({ run }) => run.index).join();
+    const sameRuns =
+      runs.map((run) => run.index).join() === this.#trails.map(({ run }) => run.index).join();
     if (!sameRuns) {
-      this.heads.replaceChildren(...runs.map(({ index }) => tinted(el("div", { className: "head" }, markerOf(index), el("span", { className: "tag" })), index)));
+      this.heads.replaceChildren(
+        ...runs.map(({ index }) =>
+          tinted(
+            el("div", { className: "head" }, markerOf(index), el("span", { className: "tag" })),
+            index,
+          ),
+        ),
+      );
     }
     this.#trails = runs.map((run) => new Trail(run, project));
-    [this.#size, this.#labelled, this.#underlay, this.#steps] = [[width, height], runs.length > 1, underlay, []];
+    [this.#size, this.#labelled, this.#underlay, this.#steps] = [
+      [width, height],
+      runs.length > 1,
+      underlay,
+      [],
+    ];
     this.advance();
   }
 
@@ -127,18 +145,39 @@ export class Trails {
       head.hidden = Number.isNaN(x);
       const outside = x < 0 || x > width || y < 0 || y > height;
       // Outside, the head waits at the edge, on the line to where the run is.
-      const pull = outside ? Math.min((width / 2 - EDGE) / Math.abs(x - width / 2), (height / 2 - EDGE) / Math.abs(y - height / 2)) : 1;
-      const [left, top] = [width / 2 + (x - width / 2) * pull, height / 2 + (y - height / 2) * pull];
+      const pull = outside
+        ? Math.min(
+            (width / 2 - EDGE) / Math.abs(x - width / 2),
+            (height / 2 - EDGE) / Math.abs(y - height / 2),
+          )
+        : 1;
+      const [left, top] = [
+        width / 2 + (x - width / 2) * pull,
+        height / 2 + (y - height / 2) * pull,
+      ];
       head.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px)`;
       const { run } = trail;
-      const ended = steps[at] === run.x.length - 1 && ["diverged", "undefined"].includes(run.outcome);
-      const arrow = "→↘↓↙←↖↑↗"[(Math.round(Math.atan2(y - height / 2, x - width / 2) / (Math.PI / 4)) + 8) % 8];
-      const words = [this.#labelled && run.label, ended ? run.outcome : outside && "out of view", outside && arrow];
+      const ended =
+        steps[at] === run.x.length - 1 && ["diverged", "undefined"].includes(run.outcome);
+      const arrow = "→↘↓↙←↖↑↗"[
+        (Math.round(Math.atan2(y - height / 2, x - width / 2) / (Math.PI / 4)) + 8) % 8
+      ];
+      const words = [
+        this.#labelled && run.label,
+        ended ? run.outcome : outside && "out of view",
+        outside && arrow,
+      ];
       setText(tag, words.filter(Boolean).join(" "));
       if (!tag.textContent) continue;
       let line = clamp(top - 12, EDGE, height - EDGE);
       const away = top > height * 0.7 ? -1 : 1;
-      while (tags.some(([across, down]) => Math.abs(across - left) < 90 && Math.abs(down - line) < LABEL_HEIGHT * boldness() - 1)) line += away * LABEL_HEIGHT * boldness();
+      while (
+        tags.some(
+          ([across, down]) =>
+            Math.abs(across - left) < 90 && Math.abs(down - line) < LABEL_HEIGHT * boldness() - 1,
+        )
+      )
+        line += away * LABEL_HEIGHT * boldness();
       tags.push([left, line]);
       tag.style.transform = `translate(${left > width * 0.7 ? "calc(-100% - 11px)" : "11px"}, calc(${Math.round(line - top)}px - 50%))`;
     }
