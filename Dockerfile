@@ -1,6 +1,5 @@
 ARG BASE=python:3.11-slim-bookworm
 
-# hadolint ignore=DL3006
 FROM ${BASE} AS build
 WORKDIR /source
 COPY requirements/run.txt .
@@ -12,7 +11,6 @@ COPY static static
 COPY templates templates
 RUN /opt/lab/bin/pip install --no-cache-dir --no-deps .
 
-# hadolint ignore=DL3006
 FROM ${BASE}
 COPY --from=build /opt/lab /opt/lab
 ENV PATH=/opt/lab/bin:$PATH \

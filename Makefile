@@ -24,6 +24,7 @@ lint: .venv/test.stamp node_modules/.stamp
 	$(BIN)/lint-imports --no-cache
 	npx biome ci .
 	npx tsc -p .
+	npx dockerfile-utils lint Dockerfile
 
 bench: .venv/peers.stamp
 	$(BIN)/python -m benchmarks $(ARGS)

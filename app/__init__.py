@@ -1,10 +1,12 @@
 """Descent Lab: race optimizers on 2-D surfaces. Start with `descent_lab.run({})`."""
 
+# ruff: noqa: F403, F405
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .library import *  # noqa: F403
+    from .library import *
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,7 +22,7 @@ __all__ = [
     "surface",
     "sweep",
     "tune",
-]  # noqa: F405
+]
 
 
 def __getattr__(name: str) -> Any:

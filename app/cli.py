@@ -254,5 +254,6 @@ def check(folder: Path) -> None:
     """Run the claims and the challenge of every lesson in FOLDER."""
     count = _check(folder)
     click.echo(
-        f"{count} lesson{'s' * (count > 1)} checked: every claim holds, and every challenge can be solved."
+        f"{count} lesson{'s' * (count > 1)} checked: "
+        "every claim holds, and every challenge can be solved."
     )

@@ -12,7 +12,10 @@ AWKWARD_LABELS = [
     "it's \"so\"\n'''); raise SystemExit #",
     "</script>\nEND\n$(false) β",
 ]
-RULE = "lambda = lambda/2 + g\nstate = if(t > 2, sign(lambda), min(g, 1, 2))\nw = w - lr*state*sqrt(2)/(1 + norm(g))^np"
+RULE = (
+    "lambda = lambda/2 + g\nstate = if(t > 2, sign(lambda), min(g, 1, 2))\n"
+    "w = w - lr*state*sqrt(2)/(1 + norm(g))^np"
+)
 SCENARIOS = [
     *(
         {
@@ -35,7 +38,8 @@ SCENARIOS = [
     },
     {
         "surface": {
-            "formula": "r = hypot(x, y)\nsoftplus(r - e) + a*atan(x)*tanh(y) + relu(x)^1.5 + (x > y)*0.1",
+            "formula": "r = hypot(x, y)\nsoftplus(r - e) + a*atan(x)*tanh(y)"
+            " + relu(x)^1.5 + (x > y)*0.1",
             "params": {"a": 0.3},
         },
         "start": [2, 1],

@@ -235,7 +235,10 @@ def test_derivatives_match_finite_differences(formula, seed):
 @np.errstate(all="ignore")
 def test_compiled_rules_match_their_exported_python(first, second):
     """The compiler fuses and reuses registers; the exported script does neither."""
-    rule = f"x = x/2 + g\ny = sin(y + w)\ns = s/2 + tanh({first})\nw = w - lr*s*x/(sqrt(2*abs({second})) + 1)"
+    rule = (
+        f"x = x/2 + g\ny = sin(y + w)\ns = s/2 + tanh({first})\n"
+        f"w = w - lr*s*x/(sqrt(2*abs({second})) + 1)"
+    )
     try:
         result = lab.run(
             surface="saddle", start=[0.6, 0.4], steps=3, optimizers=[{"rule": rule, "lr": 0.1}]

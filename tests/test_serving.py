@@ -23,7 +23,10 @@ def begin(server, route, body, length=None):
     """Send a request, and leave the connection with the caller."""
     content = json.dumps(body).encode()
     connection = socket.create_connection(("127.0.0.1", server.port))
-    head = f"POST {route} HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\nContent-Length: {length or len(content)}\r\n\r\n"
+    head = (
+        f"POST {route} HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\nContent-Length: "
+        f"{length or len(content)}\r\n\r\n"
+    )
     connection.sendall(head.encode() + content)
     return connection
 

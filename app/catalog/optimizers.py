@@ -93,7 +93,8 @@ OPTIMIZERS = {
             "w = w - lr*g",
             "Step straight downhill, by the rate times the slope. The steepest direction limits "
             "the rate, so the shallow directions go slowly.",
-            "Cauchy (1847), Méthode générale pour la résolution des systèmes d'équations simultanées",
+            "Cauchy (1847), Méthode générale pour la résolution des systèmes d'équations "
+            "simultanées",
             "PyTorch, Optax and Keras all call it SGD, and agree.",
             (),
             lambda plain, *_: plain,
@@ -258,7 +259,8 @@ OPTIMIZERS = {
             "p = mu*if(t == 1, 1, p)\n"
             "m_hat = mu_next*m/(1 - p*mu_next) + (1 - mu)*g/(1 - p)\n"
             "w = w - lr*m_hat/(sqrt(v/(1 - beta2^t)) + eps)",
-            "Adam with Nesterov's look ahead. Its momentum starts at half strength and rises slowly.",
+            "Adam with Nesterov's look ahead. "
+            "Its momentum starts at half strength and rises slowly.",
             "Dozat (2016), Incorporating Nesterov Momentum into Adam",
             "This is PyTorch's form. Optax keeps the momentum constant; Keras raises it at a pace "
             "that cannot be set.",
@@ -285,7 +287,8 @@ OPTIMIZERS = {
             "Move every weight by exactly the rate, in the direction of a smoothed gradient. It "
             "keeps one buffer, and needs a falling rate to come to rest.",
             "Chen et al. (2023), Symbolic Discovery of Optimization Algorithms",
-            "Optax and Keras share the rule; Optax decays weights by 0.001 by default. PyTorch has none.",
+            "Optax and Keras share the rule; Optax decays weights by 0.001 by default. "
+            "PyTorch has none.",
             (
                 memory("beta1", 0.9, "Weight of the past in the direction."),
                 memory("beta2", 0.99, _BETA1.meaning),

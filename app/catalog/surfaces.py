@@ -63,7 +63,8 @@ SURFACES = {
         Surface(
             "bowl",
             "Elongated bowl",
-            "a = angle*pi/180\nu = x*cos(a) + y*sin(a)\nv = -x*sin(a) + y*cos(a)\n(u^2 + condition*v^2)/2",
+            "a = angle*pi/180\nu = x*cos(a) + y*sin(a)\nv = -x*sin(a) + y*cos(a)\n"
+            "(u^2 + condition*v^2)/2",
             "Steep across, shallow along. One rate has to serve both directions.",
             ((-4.8, 1.8), (-1.5, 1.5)),
             (-4, 1),
@@ -85,7 +86,8 @@ SURFACES = {
             "saddle",
             "Saddle",
             "x^2/2 + (y^2 - 1)^2/4",
-            "A pass between two minima. The start is almost on the ridge, where the way out is nearly flat.",
+            "A pass between two minima. "
+            "The start is almost on the ridge, where the way out is nearly flat.",
             ((-1.5, 2), (-1.5, 1.5)),
             (1.5, 0.001),
             0.05,
@@ -95,7 +97,8 @@ SURFACES = {
             "plateau",
             "Plateau",
             "1 - exp(-(x^2 + y^2)/2)",
-            "A well in a plain. Out here the slope is tiny, so steps that follow its size barely move.",
+            "A well in a plain. "
+            "Out here the slope is tiny, so steps that follow its size barely move.",
             ((-4.5, 3), (-2.5, 2.5)),
             (-3.5, 1.5),
             0.6,
@@ -279,7 +282,8 @@ SURFACES = {
             "sparse_features",
             "Sparse features",
             _squared_error(datasets.SPARSE),
-            "The weight y belongs to a feature that is present in one row of 50, so it rarely gets a gradient.",
+            "The weight y belongs to a feature that is present in one row of 50, so it "
+            "rarely gets a gradient.",
             ((-3, 4), (-1.5, 4.5)),
             (-2, -0.5),
             0.3,
@@ -291,7 +295,8 @@ SURFACES = {
             "tiny_network",
             "Tiny network",
             _squared_error(datasets.CURVE),
-            "One hidden neuron: x is its weight in and y its weight out. Flipping both gives the same fit.",
+            "One hidden neuron: x is its weight in and y its weight out. "
+            "Flipping both gives the same fit.",
             _square(3),
             (-2, 2.2),
             0.2,

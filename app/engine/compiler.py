@@ -1,5 +1,7 @@
 """Straight-line code to a flat program: fuse neighbours, then share out few registers."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from . import kernel
@@ -155,7 +157,7 @@ def _encode(section: list[Value]) -> list[list[int]]:
 
 
 def _work(*sections: list[list[int]]) -> int:
-    return sum(WORK.get(row[0], 1) if row[2] else 1 for rows in sections for row in rows)  # type: ignore[call-overload]
+    return sum(WORK.get(row[0], 1) if row[2] else 1 for rows in sections for row in rows)
 
 
 def _table(rows: object, columns: int) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
@@ -189,7 +191,7 @@ def compile_loop(loop: Loop) -> Program:
     means = [(section, *_operand(row), mean.register) for section, row, mean in listing.means]
     return Program(
         code=_table([row for rows in code for row in rows], 3 + 2 * OPERANDS),
-        sections=_table(list(zip(ends, ends[1:], strict=False)), 2),
+        sections=_table(list(pairwise(ends)), 2),
         means=_table(means, 4),
         outputs=_table([_operand(value) for value in listing.outputs], 2),
         output_names=(*loop.outputs, "last_step"),

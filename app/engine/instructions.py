@@ -76,7 +76,7 @@ class Op(IntEnum):
 
 
 # The work of one lane, in additions. Any other instruction counts 1.
-WORK = {
+WORK: dict[int, int] = {
     **dict.fromkeys((Op.DIV, Op.SQRT), 10),
     **dict.fromkeys((Op.EXP, Op.EXPM1), 14),
     **dict.fromkeys((Op.DIV_ROOT, Op.ADAPTIVE_STEP, Op.SINCOS, Op.LOG, Op.TANH, Op.SIGMOID), 22),

@@ -29,7 +29,7 @@ def _register(memory: Floats, index: int, mask: int = WIDE) -> Register:
 def _average_rows(
     code: Integers,
     sections: Integers,
-    section: int,
+    section: np.int64,
     means: Integers,
     memory: Floats,
     lanes: int,

@@ -1,4 +1,4 @@
-"""A loop of graphs to straight-line code, with each value computed once and as rarely as it can be."""
+"""A loop of graphs to straight-line code, with each value computed as rarely as it can be."""
 
 from __future__ import annotations
 
@@ -91,7 +91,8 @@ class Listing:
     def _assign(self, updates: Mapping[str, Node], section: int, scope: _Scope) -> None:
         values = self._lower(updates.values(), section, scope)
         taken: set[Value] = set()
-        for name, value in zip(updates, values, strict=True):
+        for name, computed in zip(updates, values, strict=True):
+            value = computed
             if value is self.state[name]:
                 continue
             fresh = value.section == section != kernel.SETUP and value.wide and value.op != "cos"

@@ -73,7 +73,7 @@ def _define(function: Any, arity: int, emit: Callable[..., Any], result: Any = _
         return result(_lanes_of(kinds)) if _lanes_of(kinds) else None
 
     # Numba reads the typer's parameter list, so it cannot take *args.
-    typers = (lambda a: typed(a), lambda a, b: typed(a, b), lambda a, b, c: typed(a, b, c))
+    typers = (lambda a: typed(a), lambda a, b: typed(a, b), lambda a, b, c: typed(a, b, c))  # noqa: PLW0108
     type_callable(function)(lambda _: typers[arity - 1])
     for kinds in product((_LanesType, types.Float), repeat=arity):
         if _LanesType in kinds:

@@ -46,7 +46,8 @@ class Job:
         if self.limit is not None and self._charged > self.limit:
             raise TooMuchWorkError(
                 (),
-                f"This needs {self._charged / self.limit:.1f} times the work allowed for one request. {cure}",
+                f"This needs {self._charged / self.limit:.1f} times the work allowed for "
+                f"one request. {cure}",
             )
 
     def check(self) -> None:

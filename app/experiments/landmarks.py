@@ -5,7 +5,7 @@ from typing import Literal, Protocol, get_args
 import numpy as np
 
 from ..catalog.surfaces import Domain
-from ..engine.instructions import Floats
+from ..engine.instructions import Floats, Integers
 from .calculus import Calculus
 
 Kind = Literal["minimum", "saddle", "maximum"]
@@ -43,12 +43,12 @@ def _grid(domain: Domain, side: int) -> tuple[Floats, Floats]:
     return np.tile(x, side), np.repeat(y, side)
 
 
-def _hollows(heights: Floats, side: int) -> Floats:
+def _hollows(heights: Floats, side: int) -> Integers:
     """The indices of the lowest seeds that have no lower neighbour."""
     grid = np.pad(np.nan_to_num(heights, nan=np.inf).reshape(side, side), 1, constant_values=np.inf)
     around = np.lib.stride_tricks.sliding_window_view(grid, (3, 3)).min(axis=(2, 3)).ravel()
     found = np.flatnonzero(heights <= around)
-    return found[np.argsort(heights[found])[:64]]  # type: ignore[return-value]
+    return found[np.argsort(heights[found])[:64]]
 
 
 def _by_ring(surface: Measurable, at: dict[str, Floats], radius: float, lowest: float) -> Floats:
@@ -96,8 +96,8 @@ def find(surface: Measurable, domain: Domain) -> Floats:
     if surface.calculus.has_kinks:
         heights = surface.heights(x, y)
         hollows = _hollows(heights, side)
-        lowest = np.min(heights[hollows], initial=np.inf)  # type: ignore[call-overload]
-        found_x, found_y = surface.search(x[hollows], y[hollows], span / side)  # type: ignore[index]
+        lowest = np.min(heights[hollows], initial=np.inf)
+        found_x, found_y = surface.search(x[hollows], y[hollows], span / side)
         searched = found_x + 1j * found_y
     digits = 10 - int(np.ceil(np.log10(span)))
     places = places[np.unique((places / span).round(5), return_index=True)[1]]
@@ -134,4 +134,4 @@ def merged(first: Floats, second: Floats, span: float) -> Floats:
 def within(points: Floats, domain: Domain) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
     (left, right), (bottom, top) = domain
     x, y = points[:, 0], points[:, 1]
-    return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)  # type: ignore[return-value]
+    return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)

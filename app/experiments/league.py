@@ -44,7 +44,7 @@ class Fixture:
     budget: int
     results: list[Evidence]
     ranks: list[int] | None
-    """From 1; equal results share a rank. None on a surface with no minimum, which is not scored."""
+    """From 1; equal results share a rank. A surface with no minimum is not scored."""
 
 
 @dataclass
@@ -101,7 +101,8 @@ def league(request: LeagueRequest, job: Job) -> League:
         if field in request.model_fields_set and getattr(request, field) is not None:
             raise ScenarioError(
                 (field,),
-                "A league runs each of its `surfaces` from that surface's own start to its own target. Leave this out.",
+                "A league runs each of its `surfaces` from that surface's own start to its "
+                "own target. Leave this out.",
             )
     surfaces = request.surfaces or [SurfaceSpec(name=name) for name in SURFACES]
     heats = [_heat(request, surface, index) for index, surface in enumerate(surfaces)]

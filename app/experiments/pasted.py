@@ -73,7 +73,8 @@ def read_column(text: str) -> list[float]:
         if not marks:
             raise ScenarioError(
                 _AT,
-                f"Line {number}: '{digits}' uses another decimal mark than the lines above. Use one kind.",
+                f"Line {number}: '{digits}' uses another decimal mark than the lines above. "
+                "Use one kind.",
             )
     if len(marks) > 1 and (unclear := next((part for part in parts if "," in part[2]), None)):
         raise ScenarioError(

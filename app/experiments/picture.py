@@ -37,7 +37,7 @@ class CriticalPoint:
 
 @dataclass
 class Relief:
-    """Heights are drawn as `log(1 + (z - base)/scale)`, which shows both the valley and the walls."""
+    """Heights are drawn as `log(1 + (z - base)/scale)`, to show both valley and walls."""
 
     base: float
     scale: float

@@ -159,15 +159,16 @@ def _runner(spec: OptimizerSpec, scenario: Scenario, terrain: Terrain, at: Locat
     return Runner(spec, entry, rule, schedule_spec, schedule, lr, batch, per_epoch, label)
 
 
+def _shown(value: float | bool) -> str:
+    return ("off", "on")[value] if isinstance(value, bool) else f"{value:g}"
+
+
 def _traits(runner: Runner) -> dict[str, str]:
     schedule = SCHEDULES.get(runner.schedule_spec.name or "")
     return {
         "batch": f"batch {runner.batch_size}" if runner.batch_size else "all rows",
         "schedule": schedule.title.lower() if schedule else "typed schedule",
-        **{
-            name: f"{name} {('off', 'on')[value] if isinstance(value, bool) else format(value, 'g')}"
-            for name, value in runner.rule.settings.items()
-        },
+        **{name: f"{name} {_shown(value)}" for name, value in runner.rule.settings.items()},
         "rate": f"rate {runner.lr:g}",
     }
 

@@ -17,9 +17,7 @@ Positive = Annotated[float, Field(gt=0), NotSwitch]
 Count = Annotated[int, Field(ge=1, le=10**9), NotSwitch]
 Seed = Annotated[int, Field(ge=0, le=limits.SEED), NotSwitch]
 Name = Annotated[str, Field(max_length=80)]
-Params = Annotated[
-    dict[Name, SerializeAsAny[float | bool]], Field(max_length=64, default_factory=dict)
-]
+Params = Annotated[dict[Name, SerializeAsAny[float | bool]], Field(max_length=64)]
 Column = Annotated[
     list[Annotated[float, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]],
     Field(min_length=1, max_length=MAX_ROWS, fail_fast=True),
@@ -31,7 +29,7 @@ class Named(Input):
 
     name: Name | None = None
     """An entry of the catalogue, in any letter case."""
-    params: Params
+    params: Params = Field(default_factory=dict)
 
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> Any:

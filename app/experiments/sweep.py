@@ -100,7 +100,7 @@ class Sweep:
 
     def __getitem__(self, field: str) -> NDArray[Any]:
         array = self.arrays[field]
-        return np.array(OUTCOMES, dtype=object)[array] if field == "outcome" else array  # type: ignore[no-any-return]
+        return np.array(OUTCOMES, dtype=object)[array] if field == "outcome" else array
 
 
 def _setting(over: str, plan: Plan, at: Location) -> tuple[str, Parameter]:
@@ -164,7 +164,7 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
         plans * (sum(costs) + resurveys * len(pieces) * (plan.terrain.survey_work() + 30_000_000)),
         _CURE,
     )
-    arrays = {
+    arrays: dict[str, NDArray[Any]] = {
         name: np.empty(math.prod(shape), np.int8 if name == "outcome" else np.float64)
         for name in fields
     }

@@ -18,6 +18,7 @@ from .inputs import ScenarioError
 from .scenario import SurfaceSpec
 
 TOLERANCE = 1e-3
+_Params = tuple[tuple[str, Setting, type], ...]
 _AT = ("surface",)
 _TYPED_DOMAIN = ((-3.0, 3.0), (-3.0, 3.0))
 # Starts to try on a typed surface, as fractions of its domain.
@@ -86,7 +87,7 @@ class Terrain:
 
     @cached_property
     def minima(self) -> Floats:
-        return self.landmarks[self.landmarks[:, 3] == survey.MINIMUM]
+        return self.landmarks.compress(self.landmarks[:, 3] == survey.MINIMUM, axis=0)
 
     @cached_property
     def lowest(self) -> float | None:
@@ -166,7 +167,7 @@ def _columns(entry: Surface | None, data: dict[str, list[float]]) -> Floats:
 def _build(
     name: str | None,
     formula: str | None,
-    params: tuple[tuple[str, Setting, type], ...],
+    params: _Params,
     domain: Domain | None,
     rows: bytes | None = None,
 ) -> Terrain:
@@ -197,7 +198,7 @@ def terrain_of(spec: SurfaceSpec) -> Terrain:
     )
     rows = None if spec.data is None else _columns(entry, spec.data).tobytes()
     # The type is in the key because True equals 1.
-    params = tuple((name, value, type(value)) for name, value in spec.params.items())
+    params: _Params = tuple((name, value, type(value)) for name, value in spec.params.items())
     build = _cached_with_rows if entry and entry.dataset else _cached
     return build(entry and entry.name, spec.formula, params, spec.domain if typed else None, rows)
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from ..engine.instructions import Floats
+from ..engine.instructions import Floats, Integers
 from . import limits
 from .arrays import Series
 from .inputs import AnyCase, NotSwitch, ScenarioError
@@ -122,10 +122,10 @@ class Search:
         totals[0] /= len(self.seeds)
         return totals
 
-    def ranking(self) -> Floats:
+    def ranking(self) -> Integers:
         settled, loss = self.scores
         keys = (loss, settled) if self._request.criterion == "settled_at" else (settled, loss)
-        return np.lexsort(keys)  # type: ignore[no-any-return]
+        return np.lexsort(keys)
 
     def propose(self, count: int, round_number: int, first_count: int) -> Floats:
         dimensions = len(self._inputs)
@@ -133,7 +133,7 @@ class Search:
             return _spread(count, dimensions)
         leaders = self.points[
             self.ranking()[: max(1, count // (12 * dimensions * round_number**2))]
-        ]  # type: ignore[index]
+        ]
         radius = first_count ** (-1 / dimensions) / (1, 2, 1.5)[round_number]
         around = (2 * _spread(count // len(leaders), dimensions) - 1) * radius
         return np.clip(leaders[:, None] + around, 0, 1).reshape(-1, dimensions)  # type: ignore[no-any-return]
@@ -145,7 +145,7 @@ class Search:
 
     def evidence(self, curve: Curve | None = None) -> Evidence:
         best = self.ranking()[:1]
-        point, (settled, loss) = self.points[best], self.scores[:, best].ravel().tolist()  # type: ignore[index]
+        point, (settled, loss) = self.points[best], self.scores[:, best].ravel().tolist()
         lr, *betas = (float(values[0]) for values in self.settings(point).values())
         at_edge = bool(min(point[0, 0], 1 - point[0, 0]) < 0.005)
         if loss == np.inf:
@@ -214,7 +214,7 @@ def search_all(budgets: Sequence[tuple[Search, int]], job: Job, later_trials: in
 def _curves(searches: Sequence[Search], job: Job) -> list[Curve]:
     trials = []
     for search in searches:
-        points = np.repeat(search.points[search.ranking()[:1]], CURVE_POINTS, axis=0)  # type: ignore[index]
+        points = np.repeat(search.points[search.ranking()[:1]], CURVE_POINTS, axis=0)
         points[:, 0] = np.linspace(0, 1, CURVE_POINTS)
         trials.append((search, points))
     return [

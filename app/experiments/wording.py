@@ -39,9 +39,15 @@ def message(
     match reason:
         case Reason.SADDLE | Reason.PEAK:
             kind = "saddle" if reason == Reason.SADDLE else "maximum"
-            return f"Sits on a {kind} at {_place(x, y)}, where the slope is zero. Try more steps, a little noise or a nudged start."
+            return (
+                f"Sits on a {kind} at {_place(x, y)}, where the slope is zero. "
+                "Try more steps, a little noise or a nudged start."
+            )
         case Reason.PLATEAU:
-            return "Crawls on a plateau, where the slope is tiny. Try a larger rate or an adaptive optimizer."
+            return (
+                "Crawls on a plateau, where the slope is tiny. "
+                "Try a larger rate or an adaptive optimizer."
+            )
         case Reason.TINY_STEPS:
             cure = "a slower decay" if runner.scheduled else "a larger rate"
             return f"Has all but stopped on a slope: its steps are too small. Try {cure}."
@@ -52,16 +58,31 @@ def message(
                 else f"near {_place(x, y)}"
             )
             if plan.is_random(runner):
-                return f"Wanders {where}, kept moving by noise. Try a decaying rate{' or a larger batch' * (runner.batch_size > 0)}."
+                return (
+                    f"Wanders {where}, kept moving by noise. "
+                    f"Try a decaying rate{' or a larger batch' * (runner.batch_size > 0)}."
+                )
             return f"Oscillates {where}. Try a smaller rate or a decaying one."
         case Reason.OVERFLOW:
-            return f"Diverged: its numbers overflowed at step {last_step + 1}. {_lower_rate(plan, runner)}"
+            return (
+                f"Diverged: its numbers overflowed at step {last_step + 1}. "
+                f"{_lower_rate(plan, runner)}"
+            )
         case Reason.GROWING:
-            return f"Diverged: by step {last_step} the loss had grown past its start. {_lower_rate(plan, runner)}"
+            return (
+                f"Diverged: by step {last_step} the loss had grown past its start. "
+                f"{_lower_rate(plan, runner)}"
+            )
         case Reason.RUNAWAY:
-            return f"Diverged downhill: by step {last_step} it was far away on a slope with no bottom. Try fewer steps."
+            return (
+                f"Diverged downhill: by step {last_step} it was far away on a slope with no "
+                "bottom. Try fewer steps."
+            )
         case Reason.OFF_SURFACE:
-            return f"Step {last_step + 1} lands where the surface is undefined. Try a smaller rate or another start."
+            return (
+                f"Step {last_step + 1} lands where the surface is undefined. "
+                "Try a smaller rate or another start."
+            )
         case Reason.BAD_UPDATE:
             return (
                 f"Step {last_step + 1} is not a number. Look in the rule, the schedule or the "

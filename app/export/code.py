@@ -78,7 +78,8 @@ class _Script:
         ]
         if scenario.noise:
             lines.append(
-                f"NOISE = {self.array}({scenario.noise!r} * np.random.RandomState([SEED, 1]).standard_normal((STEPS, 2)))"
+                f"NOISE = {self.array}({scenario.noise!r} * np.random.RandomState([SEED, "
+                "1]).standard_normal((STEPS, 2)))"
             )
         if self.columns:
             lines += [f"ROWS = {terrain.rows}", f"DATA = {self.array}(["]
@@ -162,7 +163,10 @@ class _Script:
                     [*self._lines(runner.schedule, "_rate"), "return _rate"],
                 )
             )
-            rate = f"schedule_{number}({rate}, {self.scalar}(float(step // {runner.steps_per_unit})), {t})"
+            rate = (
+                f"schedule_{number}({rate}, {self.scalar}(float(step // "
+                f"{runner.steps_per_unit})), {t})"
+            )
         if native:
             setup, step = _native(native, runner, rate)
         else:
@@ -199,15 +203,10 @@ def _options(options: Mapping[str, object]) -> str:
 
 def _native(native: Torch, runner: Runner, rate: str) -> tuple[list[str], list[str]]:
     factor = f" * {native.rate_factor:.15g}" if native.rate_factor != 1 else ""
-    setup = (
-        [
-            "# PyTorch sums the gradients where this rule averages them, so its rate is scaled by 1 - beta."
-        ]
-        if factor
-        else []
-    )
+    setup = ["# PyTorch sums the gradients, so its rate is scaled by 1 - beta."] if factor else []
     setup.append(
-        f"optimizer = torch.optim.{native.name}([w], lr={float(runner.lr)!r}{factor}{_options(native.options)})"
+        f"optimizer = torch.optim.{native.name}([w], "
+        f"lr={float(runner.lr)!r}{factor}{_options(native.options)})"
     )
     step = [f'optimizer.param_groups[0]["lr"] = float({rate}){factor}'] if runner.scheduled else []
     return setup, [*step, "w.grad = g", "optimizer.step()"]

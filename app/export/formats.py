@@ -37,12 +37,15 @@ def to_curl(plan: Plan, server: str = LOCAL_SERVER) -> str:
     body = json.dumps(plan.scenario.model_dump(exclude_none=True))
     address = shlex.quote(f"{server.rstrip('/')}/api/v1/trajectories")
     # On standard input, since a data set is too long for an argument. JSON has no raw line breaks.
-    return f"curl {address} -H 'Content-Type: application/json' --data-binary @- <<'END'\n{body}\nEND\n"
+    return (
+        f"curl {address} -H 'Content-Type: application/json' --data-binary @- <<'END'\n{body}\n"
+        "END\n"
+    )
 
 
 def to_notebook(plan: Plan) -> str:
     sources = [part.strip() for part in (*script_parts(plan, "np"), _PLOT)]
-    cells = [
+    cells: list[dict[str, object]] = [
         {
             "cell_type": "code",
             "id": f"cell-{index}",

@@ -73,10 +73,13 @@ def _lower(expr: Expr, scope: Mapping[str, Values], width: int) -> Values:
         return (build(*args[0]),) * width
     values = tuple(map(build, *args))
     folded = values[0].value
-    if folded is not None and not math.isfinite(folded):
-        if all(name.text in CONSTANTS for name in expr.names()):
-            problem = "is not defined" if math.isnan(folded) else "is infinite or too large"
-            raise FormulaError(f"This part {problem}.", expr.span)
+    if (
+        folded is not None
+        and not math.isfinite(folded)
+        and all(name.text in CONSTANTS for name in expr.names())
+    ):
+        problem = "is not defined" if math.isnan(folded) else "is infinite or too large"
+        raise FormulaError(f"This part {problem}.", expr.span)
     return values
 
 

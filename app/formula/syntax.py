@@ -62,9 +62,12 @@ class Expr(NamedTuple):
     def with_switches(self, switches: Mapping[str, bool]) -> Expr:
         """The expression with each `if(switch, a, b)` replaced by the side in use."""
         args = tuple(argument.with_switches(switches) for argument in self.args)
-        if (self.kind, self.text) == ("call", "if") and args[0].kind == "name":
-            if args[0].text in switches:
-                return args[1] if switches[args[0].text] else args[2]
+        if (
+            (self.kind, self.text) == ("call", "if")
+            and args[0].kind == "name"
+            and args[0].text in switches
+        ):
+            return args[1] if switches[args[0].text] else args[2]
         return self._replace(args=args)
 
 
@@ -197,7 +200,7 @@ def parse(text: str, dialect: Dialect, parameters: frozenset[str]) -> tuple[Line
     if not tokens:
         raise FormulaError("The formula is empty.", (0, len(text)))
     try:
-        lines: Any = _PARSER.parse(tokens)  # type: ignore[arg-type]
+        lines: Any = _PARSER.parse(tokens)
     except UnexpectedToken as error:
         raise FormulaError(_explain(error.token, text), span_of(error.token)) from None
     return tuple(lines)

@@ -171,12 +171,10 @@ def tokenize(text: str, dialect: Dialect, parameters: frozenset[str]) -> list[To
             tokens += _read_name(token, following == "OPEN", dialect, known)
         elif token.type in ("OPEN", "CLOSE", "BAR"):
             tokens += _match_bracket(token, previous, opened)
-        elif token.type != "BREAK":
+        elif token.type != "BREAK" or (
+            not opened and previous in _ENDS_A_VALUE and following not in ("SIGN", "TIMES", "BREAK")
+        ):
             tokens.append(token)
-        # A line goes on inside brackets, and where an operator ends it or begins the next.
-        elif not opened and previous in _ENDS_A_VALUE:
-            if following not in ("SIGN", "TIMES", "BREAK"):
-                tokens.append(token)
     if opened:
         raise FormulaError(f"This '{opened[-1]}' is never closed.", span_of(opened[-1]))
     return tokens

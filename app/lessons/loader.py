@@ -207,7 +207,7 @@ def load(path: Path) -> Lesson:
     )
     groups = [((at, "claims"), each.claims) for at, each in enumerate(experiments)] + [
         (("challenge", "goals"), challenge.goals)
-    ]  # type: ignore[list-item]
+    ]
     for at, claims in groups:
         for index, claim in enumerate(claims):
             for expression in FIGURE.findall(claim.say):

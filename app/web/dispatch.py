@@ -56,10 +56,10 @@ class Queue:
         self.length += 1
         try:
             watched = (result, client_left)
-            await asyncio.wait(watched, timeout=self._patience, return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
+            await asyncio.wait(watched, timeout=self._patience, return_when=asyncio.FIRST_COMPLETED)
             if not client_left.done() and task.cancel():
                 raise busy(self.name)
-            await asyncio.wait(watched, return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
+            await asyncio.wait(watched, return_when=asyncio.FIRST_COMPLETED)
             if not result.done():
                 metrics.ABANDONED.inc()
                 raise HTTPException(499, "The client has gone.")

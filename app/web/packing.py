@@ -14,11 +14,11 @@ _HOLE = 65535
 
 
 def _packed(values: Floats) -> str:
-    return b64encode(values.clip(-_LARGEST, _LARGEST).astype("<f4")).decode()
+    return b64encode(values.clip(-_LARGEST, _LARGEST).astype("<f4").tobytes()).decode()
 
 
 def packed_race(race: Race) -> dict[str, Any]:
-    """Positions are measured from the start and losses from the floor, to keep their small digits."""
+    """Positions are measured from the start and losses from the floor, to keep small digits."""
     floor, plan, scenario = race.floor, race.plan, race.plan.pinned()
     # The page already has its own rows.
     scenario = scenario.model_copy(
@@ -55,7 +55,7 @@ def packed_picture(picture: Picture) -> dict[str, Any]:
     return {
         "domain": [picture.x[[0, -1]], picture.y[[0, -1]]],
         "resolution": len(picture.x),
-        "levels": b64encode(levels).decode(),
+        "levels": b64encode(levels.tobytes()).decode(),
         "relief": picture.relief,
         "critical_points": picture.critical_points,
         "data": picture.data,

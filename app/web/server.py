@@ -24,7 +24,8 @@ def _check_address(settings: Settings) -> None:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise click.ClickException(
-                f"Port {settings.port} is in use by another program. Stop it, or add --port {settings.port % 65535 + 1}."
+                f"Port {settings.port} is in use by another program. "
+                f"Stop it, or add --port {settings.port % 65535 + 1}."
             ) from None
         raise click.ClickException(
             f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}."

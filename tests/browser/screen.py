@@ -85,5 +85,6 @@ class Screen:
 
     def ranges(self):
         return self.page.evaluate(
-            "[...document.querySelectorAll('.panel .ground')].map(p => p.layout && [p.layout.xaxis.range, p.layout.yaxis.range])"
+            "[...document.querySelectorAll('.panel .ground')].map(p => p.layout && "
+            "[p.layout.xaxis.range, p.layout.yaxis.range])"
         )

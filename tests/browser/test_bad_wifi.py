@@ -5,7 +5,7 @@ from ..harness import Server
 
 def test_a_drag_has_one_request_in_flight_and_the_newest_wins(visit):
     screen, held = visit(), []
-    screen.page.route("**/page/race", lambda route: held.append(route))
+    screen.page.route("**/page/race", lambda route: held.append(route))  # noqa: PLW0108
     screen.drag(screen.centre(".handle"), 120, 60, steps=20)
     wanted = screen.state("scenario", "value.start")
     screen.page.wait_for_timeout(200)

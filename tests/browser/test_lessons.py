@@ -3,6 +3,7 @@ from descent_lab.lessons.loader import load_course
 from playwright.sync_api import expect
 
 COURSE = load_course()
+FIELD_LABELS = {"lr": "rate", "batch_size": "batch"}
 
 
 def play_solution(screen, solution):
@@ -22,7 +23,7 @@ def play_solution(screen, solution):
         elif name == "rule":
             screen.field(f"{owner} rule").fill(value)
         else:
-            screen.type(f"{owner} {dict(lr='rate', batch_size='batch').get(name, name)}", value)
+            screen.type(f"{owner} {FIELD_LABELS.get(name, name)}", value)
 
 
 @pytest.mark.parametrize("name", COURSE)
