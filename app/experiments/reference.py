@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from ..catalog.optimizers import OPTIMIZERS
 from ..catalog.parameters import RATE, Parameter, typed
@@ -112,7 +112,7 @@ class FormulaRequest(Input):
 
     formula: str
     kind: Literal["surface", "rule", "schedule"] = "surface"
-    params: Params
+    params: Params = Field(default_factory=dict)
     """Values that are already known. Others are not an error here."""
 
 

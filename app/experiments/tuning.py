@@ -34,7 +34,7 @@ class TuneRequest(Scenario):
     criterion: Annotated[Criterion, AnyCase] = "settled_at"
     """Settle soonest, or end with the lowest loss."""
     budget: Annotated[int, Field(ge=16, le=limits.TUNING_BUDGET), NotSwitch] | None = None
-    """Trial settings for each optimizer. Default: 4,096, or fewer where runs are costly."""
+    """Trial settings for each optimizer. Default: 8,192, or fewer where runs are costly."""
     betas: bool = False
     """Also tune the first two betas of each optimizer, within the same budget."""
     lr_range: tuple[Positive, Positive] = (1e-5, 1e3)
@@ -127,13 +127,24 @@ class Search:
         keys = (loss, settled) if self._request.criterion == "settled_at" else (settled, loss)
         return np.lexsort(keys)
 
+    def _leaders(self) -> Floats:
+        """The best trials. Along the rate alone, only those that beat both their neighbours.
+
+        A smooth stretch then takes one closer look, and a chaotic one takes many.
+        """
+        ranking = self.ranking()
+        if self.betas:
+            return self.points[ranking]
+        by_rate = np.argsort(self.points[:, 0])
+        places = np.pad(np.argsort(ranking)[by_rate], 1, constant_values=len(ranking))
+        peaks = places[1:-1][places[1:-1] < np.minimum(places[:-2], places[2:])]
+        return self.points[ranking[np.sort(peaks)]]
+
     def propose(self, count: int, round_number: int, first_count: int) -> Floats:
         dimensions = len(self._inputs)
         if not round_number:
             return _spread(count, dimensions)
-        leaders = self.points[
-            self.ranking()[: max(1, count // (12 * dimensions * round_number**2))]
-        ]
+        leaders = self._leaders()[: max(1, count // (12 * dimensions * round_number**2))]
         radius = first_count ** (-1 / dimensions) / (1, 2, 1.5)[round_number]
         around = (2 * _spread(count // len(leaders), dimensions) - 1) * radius
         return np.clip(leaders[:, None] + around, 0, 1).reshape(-1, dimensions)  # type: ignore[no-any-return]
@@ -236,7 +247,7 @@ def searches_for(request: TuneRequest) -> list[Search]:
 
 def tune(request: TuneRequest, job: Job) -> Tuning:
     searches = searches_for(request)
-    budget = request.budget or affordable_budget(searches, 4096, 6_000_000_000)
+    budget = request.budget or affordable_budget(searches, 8192, 24_000_000_000)
     search_all([(search, budget) for search in searches], job, CURVE_POINTS)
     evidence = [
         search.evidence(curve)
