@@ -145,7 +145,9 @@ class Search:
         if not round_number:
             return _spread(count, dimensions)
         leaders = self._leaders()[: max(1, count // (12 * dimensions * round_number**2))]
-        radius = first_count ** (-1 / dimensions) / (1, 2, 1.5)[round_number]
+        # In spacings of the first round. Past the best rate there are often islands of better ones.
+        reach = ((0.5, 0.7) if self.betas else (1, 4))[round_number - 1]
+        radius = reach * first_count ** (-1 / dimensions)
         around = (2 * _spread(count // len(leaders), dimensions) - 1) * radius
         return np.clip(leaders[:, None] + around, 0, 1).reshape(-1, dimensions)  # type: ignore[no-any-return]
 
@@ -201,10 +203,8 @@ def _measure_all(trials: Sequence[tuple[Search, Floats]], job: Job) -> list[Floa
 
 
 def affordable_budget(searches: Sequence[Search], most: int, work: int) -> int:
-    budget = most
-    while budget > 64 and sum(search.work(budget) for search in searches) > work:
-        budget //= 2
-    return budget
+    affordable = most * work // sum(search.work(most) for search in searches)
+    return min(most, max(64, affordable // 64 * 64))
 
 
 def search_all(budgets: Sequence[tuple[Search, int]], job: Job, later_trials: int = 0) -> None:

@@ -165,7 +165,7 @@ def test_data_can_be_edited_and_its_batch_is_shown(visit):
             )
         )
     screen.click("Race")
-    screen.field("against").select_option("examples")
+    screen.field("Chart against").select_option("examples")
     expect(screen.page.locator("#loss .xtitle")).to_have_text("examples seen")
 
 
@@ -210,6 +210,9 @@ def test_thirty_switches_lose_no_plot_and_keep_memory_flat(visit):
                 screen.click(mode)
                 screen.ready()
         expect(screen.page.locator(".panel:has(.contourlevel)")).to_have_count(4)
+        # The bowl's one minimum in each panel: the last picture has been drawn.
+        expect(screen.page.locator(".panel .point")).to_have_count(4)
+        screen.page.wait_for_timeout(500)
         session.send("HeapProfiler.collectGarbage")
         return session.send("Runtime.getHeapUsage")["usedSize"], session.send(
             "Memory.getDOMCounters"

@@ -7,9 +7,9 @@ import { group, slider } from "./fields.js";
 /** @typedef {(within: Scenario) => Loose} Locate finds a surface, an optimizer or a schedule */
 
 /** @param {Parameter[]} parameters @param {Locate} locate @param {string} owner */
-export function parameterSliders(parameters, locate, owner) {
+export function parameterSliders(parameters, locate, owner, all = false) {
   return parameters
-    .filter(({ name }) => offered.has(name))
+    .filter(({ name }) => all || offered.has(name))
     .map((parameter) =>
       slider(
         parameter,
@@ -88,7 +88,7 @@ export function formulaEditor(kind, locate, owner) {
   let accepted = "";
   const sliders = group(
     () => parameters.map(({ name, kind }) => [name, kind]),
-    () => parameterSliders(parameters, locate, owner),
+    () => parameterSliders(parameters, locate, owner, true),
   );
 
   const read = latest(async (/** @type {string} */ formula, signal) => {

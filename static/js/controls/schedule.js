@@ -57,7 +57,10 @@ export function scheduleControls(index, owner) {
           ),
         ),
         ...(entry
-          ? [offered.has() && maths(entry.mathml), ...parameterSliders(entry.params, locate, owner)]
+          ? [
+              offered.has() && maths(entry.mathml),
+              ...parameterSliders(entry.params, locate, owner, true),
+            ]
           : [formulaEditor("schedule", locate, owner)]),
       ];
     },
