@@ -36,7 +36,8 @@ class Screen:
         return wait_until(lambda: self.page.wait_for_timeout(10) or condition())
 
     def ready(self):
-        self.page.wait_for_selector(".contourlevel, .scene .gl-container", state="attached")
+        # A locator, since an element handle would keep its whole panel in memory.
+        self.page.locator(".contourlevel, .scene .gl-container").first.wait_for(state="attached")
 
     def state(self, name, expression="value"):
         """An expression on one of the page's signals."""
