@@ -1,0 +1,1 @@
+"""Descent Lab beside its alternatives, in one run. See docs/benchmarks.md."""
