@@ -11,8 +11,9 @@ from .program import Program
 from .simd import LANES
 
 _CODES = {op.name.lower(): int(op) for op in Op} | {"sin": int(Op.SINCOS)}
-_CACHE_BYTES = 28 * 1024
-_BLOCK_RANGE = (64, 256)
+_CACHE_BYTES = 42 * 1024
+_BLOCK_RANGE = (128, 512)
+_ADAM = [Op.TWO_MUL_ADD, Op.AVERAGE_SQUARE, Op.ADAPTIVE_STEP]
 
 
 class _Fusion:
@@ -96,6 +97,15 @@ def _fused_sections(listing: Listing, kept: list[Value]) -> list[list[Value]]:
     return [[v for v in section if v.op != "absorbed"] for section in listing.sections]
 
 
+def _in_order(section: list[Value], commits: list[tuple[Value, Value]]) -> list[Value]:
+    """Shared numbers first and new state last, where it can overwrite the old."""
+    late = {value for _, value in commits}
+    for value in section:
+        if not late.isdisjoint(value.args):
+            late.add(value)
+    return sorted(section, key=lambda value: (value.wide, value in late))
+
+
 def _commit(section: list[Value], commits: list[tuple[Value, Value]], number: int) -> None:
     """Write new state in place where the old is no longer read, and copy it otherwise."""
     position = {value: at for at, value in enumerate(section)}
@@ -153,6 +163,8 @@ def _encode(section: list[Value]) -> list[list[int]]:
         for argument in value.args:
             row += _operand(argument)
         rows.append(row + [0, 0] * (OPERANDS - len(value.args)))
+        if [each[0] for each in rows[-3:]] == _ADAM and all(each[2] for each in rows[-3:]):
+            rows[-3][0], rows[-2][0], rows[-1][0] = Op.WAIT, Op.WAIT, Op.AVERAGES_AND_STEP
     return rows
 
 
@@ -173,6 +185,7 @@ def compile_loop(loop: Loop) -> Program:
     for value in given:
         registers.reserve(value)
     for number, section in enumerate(sections):
+        section[:] = _in_order(section, listing.commits[number])
         _commit(section, listing.commits[number], number)
     for value in kept + sections[kernel.SETUP]:
         registers.reserve(value)

@@ -73,13 +73,16 @@ class Op(IntEnum):
     IF_AT_MOST = 33
     ADAPTIVE_STEP = 34
     AVERAGE_SQUARE = 35
+    AVERAGES_AND_STEP = 36
+    """TWO_MUL_ADD, AVERAGE_SQUARE and ADAPTIVE_STEP in one pass, the first two marked WAIT."""
+    WAIT = 37
 
 
 # The work of one lane, in additions. Any other instruction counts 1.
 WORK: dict[int, int] = {
     **dict.fromkeys((Op.DIV, Op.SQRT), 10),
     **dict.fromkeys((Op.EXP, Op.EXPM1), 14),
-    **dict.fromkeys((Op.DIV_ROOT, Op.ADAPTIVE_STEP, Op.SINCOS, Op.LOG, Op.TANH, Op.SIGMOID), 22),
+    **dict.fromkeys((Op.DIV_ROOT, Op.ADAPTIVE_STEP, Op.AVERAGES_AND_STEP, Op.SINCOS, Op.LOG, Op.TANH, Op.SIGMOID), 22),
     **dict.fromkeys((Op.LOG1P, Op.SOFTPLUS), 45),
     **dict.fromkeys((Op.POW, Op.ATAN2), 250),
 }
@@ -99,13 +102,32 @@ def _operand(code: Integers, index: int, number: int, width: Width) -> Register:
     return code[index, 3 + 2 * number], code[index, 4 + 2 * number], width
 
 
+@inline
+def _registers(code: Integers, index: Any, width: Width) -> tuple[Register, ...]:
+    """The result and the first four operands."""
+    a, b = _operand(code, index, 0, width), _operand(code, index, 1, width)
+    c, d = _operand(code, index, 2, width), _operand(code, index, 3, width)
+    return (code[index, 1], np.int64(WIDE), width), a, b, c, d
+
+
+@inline
+def _two_mul_add(out: Register, a: Register, b: Register, c: Register, d: Register, v: int) -> None:
+    write(out, v, read(a, v) * read(b, v) + read(c, v) * read(d, v))
+
+
+@inline
+def _average_square(
+    out: Register, a: Register, b: Register, c: Register, d: Register, v: int
+) -> None:
+    x = read(d, v)
+    write(out, v, read(a, v) * read(b, v) + read(c, v) * (x * x))
+
+
 @helper
 def _execute(code: Integers, first: int, last: int, lanes: int, width: Width) -> None:
     for index in range(np.uint64(first), np.uint64(last)):
         op = code[index, 0]
-        out = (code[index, 1], np.int64(WIDE), width)
-        a, b = _operand(code, index, 0, width), _operand(code, index, 1, width)
-        c, d = _operand(code, index, 2, width), _operand(code, index, 3, width)
+        out, a, b, c, d = _registers(code, index, width)
         count = lanes if code[index, 2] else 1
         vectors = range(0, 8 * count, VECTOR_BYTES)
         if op == Op.COPY:
@@ -137,19 +159,26 @@ def _execute(code: Integers, first: int, last: int, lanes: int, width: Width) ->
                 write(out, v, read(a, v) * read(b, v) * read(c, v))
         elif op == Op.TWO_MUL_ADD:
             for v in vectors:
-                write(out, v, read(a, v) * read(b, v) + read(c, v) * read(d, v))
+                _two_mul_add(out, a, b, c, d, v)
         elif op == Op.DIV_ROOT:
             for v in vectors:
                 write(out, v, read(a, v) / (sqrt(read(b, v)) + read(c, v)))
         elif op == Op.AVERAGE_SQUARE:
             for v in vectors:
-                x = read(d, v)
-                write(out, v, read(a, v) * read(b, v) + read(c, v) * (x * x))
-        elif op == Op.ADAPTIVE_STEP:
+                _average_square(out, a, b, c, d, v)
+        elif op == Op.WAIT:
+            continue
+        elif op in (Op.ADAPTIVE_STEP, Op.AVERAGES_AND_STEP):
             # The divider sets the pace here, so the products around it come free.
             e, f = _operand(code, index, 4, width), _operand(code, index, 5, width)
             g = _operand(code, index, 6, width)
+            averages = op == Op.AVERAGES_AND_STEP
+            mean = _registers(code, np.int64(index) - 2 * averages, width)
+            square = _registers(code, np.int64(index) - averages, width)
             for v in vectors:
+                if averages:
+                    _two_mul_add(mean[0], mean[1], mean[2], mean[3], mean[4], v)
+                    _average_square(square[0], square[1], square[2], square[3], square[4], v)
                 scale = sqrt(read(e, v) * read(f, v)) + read(g, v)
                 write(out, v, read(a, v) - read(b, v) * read(c, v) * read(d, v) / scale)
         elif op == Op.NEG:

@@ -5,7 +5,7 @@ Going forwards keeps an undefined branch of `if` out of the branch that is taken
 
 from collections.abc import Callable, Sequence
 
-from .graph import ONE, ZERO, Node, apply, walk
+from .graph import ONE, ZERO, Node, WholePower, apply, walk
 
 
 def _times(slope: Node, factor: Node) -> Node:
@@ -17,6 +17,8 @@ def _product(_: Node, a: Node, b: Node, da: Node, db: Node) -> Node:
 
 
 def _quotient(result: Node, _: Node, b: Node, da: Node, db: Node) -> Node:
+    if b.value and 1e-100 < abs(b.value) < 1e100:
+        return (1 / b.value) * da
     return (da - _times(db, result)) / b
 
 
@@ -72,7 +74,9 @@ def differentiate(roots: Sequence[Node], variable: str) -> list[Node]:
     slopes: dict[Node, Node] = {}
     for node in walk(roots):
         inner = [slopes[argument] for argument in node.args]
-        if node.op in _RULES and any(slope.value != 0 for slope in inner):
+        if isinstance(node, WholePower) and node.base in slopes:
+            slopes[node] = _times(slopes[node.base], node.power * node.base ** (node.power - 1))
+        elif node.op in _RULES and any(slope.value != 0 for slope in inner):
             slopes[node] = _RULES[node.op](node, *node.args, *inner)
         else:
             slopes[node] = ONE if node.name == variable else ZERO

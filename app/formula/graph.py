@@ -87,6 +87,16 @@ class Node:
         return apply("neg", self)
 
 
+class WholePower(Node):
+    """A product that remembers the power it stands for, whose slope is simpler than its own."""
+
+    __slots__ = ("base", "power")
+
+    def __init__(self, product: Node, base: Node, power: float) -> None:
+        super().__init__(product.op, product.args)
+        self.base, self.power = base, power
+
+
 Operand = Node | float
 
 
@@ -171,7 +181,7 @@ def _pow(base: Node, exponent: Node) -> Node | None:
     if power == 1:
         return base
     half = base ** (power // 2)
-    return half * half * base if power % 2 else half * half
+    return WholePower(half * half * base if power % 2 else half * half, base, power)
 
 
 def _if(test: Node, then: Node, otherwise: Node) -> Node | None:
