@@ -18,12 +18,15 @@ def timed(work):
     return 1000 * (time.perf_counter() - began)
 
 
-def medians(*works, rounds=15):
-    """Milliseconds for each, taking turns after one unmeasured call, so all meet the same noise."""
+def medians(*works, rounds=15, burst=1):
+    """Milliseconds for each. They take turns of `burst` calls, so all meet the same noise."""
     for work in works:
         work()
-    times = [[timed(work) for work in works] for _ in range(rounds)]
-    return [statistics.median(each) for each in zip(*times, strict=True)]
+    times = [[] for _ in works]
+    for _ in range(rounds):
+        for work, own in zip(works, times, strict=True):
+            own += [timed(work) for _ in range(burst)]
+    return [statistics.median(own) for own in times]
 
 
 def p95(values):

@@ -7,22 +7,18 @@ import optax
 jax.config.update("jax_enable_x64", True)
 
 SURFACES = {
-    "2x^2 - 1.05x^4 + x^6/6 + xy + y^2": lambda x, y: (
-        2 * x**2 - 1.05 * x**4 + x**6 / 6 + x * y + y**2
+    "(x^2 + y - 2)^2 + (x - y^3/3)^2 + 0.2xy": lambda x, y: (
+        (x**2 + y - 2) ** 2 + (x - y**3 / 3) ** 2 + 0.2 * x * y
     ),
-    "(x - 1)^2 + 2(2y^2 - x)^2": lambda x, y: (x - 1) ** 2 + 2 * (2 * y**2 - x) ** 2,
-    "exp(x/2 + y) + exp(x/2 - y) + exp(-x)": lambda x, y: (
-        jnp.exp(x / 2 + y) + jnp.exp(x / 2 - y) + jnp.exp(-x)
+    "x^4/4 - x^2/2 + x/10 + y^2/2": lambda x, y: x**4 / 4 - x**2 / 2 + x / 10 + y**2 / 2,
+    "-exp(-(x - 1)^2 - y^2) - 0.7exp(-(x + 1)^2 - 2y^2)": lambda x, y: (
+        -jnp.exp(-((x - 1) ** 2) - y**2) - 0.7 * jnp.exp(-((x + 1) ** 2) - 2 * y**2)
     ),
-    "x*exp(-x^2 - y^2) + (x^2 + y^2)/20": lambda x, y: (
-        x * jnp.exp(-(x**2) - y**2) + (x**2 + y**2) / 20
+    "exp(x - y) + (x + y)^2 - x": lambda x, y: jnp.exp(x - y) + (x + y) ** 2 - x,
+    "x^2 + y^2 + 5(sin(x)^2 + sin(y)^2)": lambda x, y: (
+        x**2 + y**2 + 5 * (jnp.sin(x) ** 2 + jnp.sin(y) ** 2)
     ),
-    "sin(x + y) + (x - y)^2 - 1.5x + 2.5y": lambda x, y: (
-        jnp.sin(x + y) + (x - y) ** 2 - 1.5 * x + 2.5 * y
-    ),
-    "(x^2 + y^2)/40 - cos(2x)*cos(3y)": lambda x, y: (
-        (x**2 + y**2) / 40 - jnp.cos(2 * x) * jnp.cos(3 * y)
-    ),
+    "cos(xy) + 0.1(x^2 + 2y^2)": lambda x, y: jnp.cos(x * y) + 0.1 * (x**2 + 2 * y**2),
 }
 
 

@@ -46,9 +46,11 @@ def over_http():
         first, second = (json.loads(race(client, 0))["runs"] for client in clients)
         for run, other in zip(first, second, strict=True):
             np.testing.assert_allclose(run["x"][:100], other["x"][:100], atol=1e-9)
-        own, theirs = medians(*(partial(race, client) for client in clients), rounds=300)
-    figure = f"{own:.2f} ms, NumPy server {theirs:.1f} ms: {theirs / own:.1f}x"
-    report("4 x 500 steps over HTTP", figure, "10x", theirs >= 10 * own)
+        for burst, how in ((20, "in a row"), (1, "each after a pause")):
+            works = [partial(race, client) for client in clients]
+            own, theirs = medians(*works, rounds=300 // burst, burst=burst)
+            figure = f"{own:.2f} ms, NumPy server {theirs:.1f} ms: {theirs / own:.1f}x"
+            report(f"4 x 500 steps over HTTP, {how}", figure, "10x", theirs >= 10 * own)
 
 
 def warm():
@@ -57,7 +59,7 @@ def warm():
         own, theirs = medians(
             partial(lab.run, scenario, optimizers=[{"name": "adam", "lr": 0.05}]),
             partial(numpy_peer.descend, surface, "adam", 0.05, [-1.2, 1], 1000),
-            rounds=100,
+            burst=20,
         )
         figure = f"{own:.2f} ms, NumPy loop {theirs:.1f} ms: {theirs / own:.0f}x"
         report(f"Adam, 1,000 steps, {surface}", figure, "30x", theirs >= 30 * own)

@@ -21,7 +21,9 @@ def shortfalls(surface):
     lowest = tuning.scenario.target - 0.001
     for spec, found in zip(tuning.scenario.optimizers, tuning.evidence, strict=True):
         for grid in GRIDS:
-            dense = lab.sweep(surface=surface, optimizers=[spec.name], axes=[axis("lr", *grid, "log")])
+            dense = lab.sweep(
+                surface=surface, optimizers=[spec.name], axes=[axis("lr", *grid, "log")]
+            )
             if np.isfinite(dense["settled_at"]).any():
                 ratio = (found.settled_at or np.inf) / np.nanmin(dense["settled_at"])
             else:
@@ -35,7 +37,9 @@ def main():
         for surface in ("bowl", "rosenbrock", "ackley", "logistic_regression"):
             body = {"surface": surface, "steps": 500}
             (took,) = medians(partial(client.post, "tune", body), rounds=7)
-            report(f"Tune all, 4 x 500 steps, HTTP, {surface}", f"{took:.0f} ms", "100 ms", took < 100)
+            report(
+                f"Tune all, 4 x 500 steps, HTTP, {surface}", f"{took:.0f} ms", "100 ms", took < 100
+            )
     ratios = [each for entry in lab.describe().surfaces for each in shortfalls(entry.name)]
     missed = [(name, ratio) for name, ratio in ratios if ratio > 1.05]
     figure = f"{len(ratios) - len(missed)} of {len(ratios)}"

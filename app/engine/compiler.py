@@ -13,7 +13,7 @@ from .simd import LANES
 _CODES = {op.name.lower(): int(op) for op in Op} | {"sin": int(Op.SINCOS)}
 _CACHE_BYTES = 42 * 1024
 _BLOCK_RANGE = (128, 512)
-_ADAM = [Op.TWO_MUL_ADD, Op.AVERAGE_SQUARE, Op.ADAPTIVE_STEP]
+_ADAM = [[op, WIDE] for op in (Op.TWO_MUL_ADD, Op.AVERAGE_SQUARE, Op.ADAPTIVE_STEP)]
 
 
 class _Fusion:
@@ -163,7 +163,7 @@ def _encode(section: list[Value]) -> list[list[int]]:
         for argument in value.args:
             row += _operand(argument)
         rows.append(row + [0, 0] * (OPERANDS - len(value.args)))
-        if [each[0] for each in rows[-3:]] == _ADAM and all(each[2] for each in rows[-3:]):
+        if value.op == "adaptive_step" and [each[:3:2] for each in rows[-3:]] == _ADAM:
             rows[-3][0], rows[-2][0], rows[-1][0] = Op.WAIT, Op.WAIT, Op.AVERAGES_AND_STEP
     return rows
 

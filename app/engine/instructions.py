@@ -82,7 +82,18 @@ class Op(IntEnum):
 WORK: dict[int, int] = {
     **dict.fromkeys((Op.DIV, Op.SQRT), 10),
     **dict.fromkeys((Op.EXP, Op.EXPM1), 14),
-    **dict.fromkeys((Op.DIV_ROOT, Op.ADAPTIVE_STEP, Op.AVERAGES_AND_STEP, Op.SINCOS, Op.LOG, Op.TANH, Op.SIGMOID), 22),
+    **dict.fromkeys(
+        (
+            Op.DIV_ROOT,
+            Op.ADAPTIVE_STEP,
+            Op.AVERAGES_AND_STEP,
+            Op.SINCOS,
+            Op.LOG,
+            Op.TANH,
+            Op.SIGMOID,
+        ),
+        22,
+    ),
     **dict.fromkeys((Op.LOG1P, Op.SOFTPLUS), 45),
     **dict.fromkeys((Op.POW, Op.ATAN2), 250),
 }

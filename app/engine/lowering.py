@@ -113,7 +113,7 @@ class Listing:
             elif node.op in _MEANS:
                 known[node] = self._mean(node)
             else:
-                args = tuple([known[argument] for argument in node.args])
+                args = tuple(map(known.__getitem__, node.args))
                 known[node] = self._operation(node.op, args, section, scope)
         return [known[root] for root in roots]
 
@@ -145,7 +145,8 @@ class Listing:
         if value is None:
             value = scope.contents[key] = Value(op, args)
             for argument in args:
-                value.pace = max(value.pace, argument.pace)
+                if argument.pace > value.pace:
+                    value.pace = argument.pace
                 value.wide |= argument.wide
             value.section = kernel.SETUP if value.pace == FIXED else section
             self.sections[value.section].append(value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Container, Iterable, Iterator
+from typing import cast
 
 import numpy as np
 
@@ -101,7 +102,7 @@ Operand = Node | float
 
 
 def constant(value: float) -> Node:
-    return Node("constant", value=float(value))
+    return Node("constant", (), float(value))
 
 
 def symbol(name: str) -> Node:
@@ -112,11 +113,15 @@ ZERO, ONE = constant(0), constant(1)
 
 
 def apply(op: str, *operands: Operand) -> Node:
-    args = tuple([a if isinstance(a, Node) else constant(a) for a in operands])
-    values = [a.value for a in args]
-    if None not in values:
+    args: tuple[Node, ...] = ()
+    folds = True
+    for operand in operands:
+        node = operand if isinstance(operand, Node) else constant(operand)
+        args += (node,)
+        folds = folds and node.value is not None
+    if folds:
         with np.errstate(all="ignore"):
-            return constant(PRIMITIVES[op](*values))
+            return constant(PRIMITIVES[op](*[a.value for a in args]))
     simplify = _SIMPLIFIERS.get(op)
     return (simplify and simplify(*args)) or Node(op, args)
 
@@ -207,14 +212,15 @@ def walk(
 ) -> Iterator[Node]:
     """Each node once, arguments first. Skips `known` nodes, and does not enter `leaves` ops."""
     seen: set[Node] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
+    # None stands above a node whose arguments have been put on the stack.
+    stack: list[Node | None] = [*roots][::-1]
     while stack:
-        node, expanded = stack.pop()
-        if expanded:
-            yield node
+        node = stack.pop()
+        if node is None:
+            yield cast(Node, stack.pop())
         elif node not in seen and node not in known:
             seen.add(node)
-            stack.append((node, True))
-            if node.op not in leaves:
-                for argument in node.args[::-1]:
-                    stack.append((argument, False))
+            if node.args and node.op not in leaves:
+                stack += (node, None, *node.args[::-1])
+            else:
+                yield node
