@@ -54,7 +54,7 @@ def beside_optax(client):
         difference = np.ravel(json.loads(ask())["final_loss"]) - peers[0](x, y)
         assert np.quantile(np.abs(difference), 0.99) < 1e-9
         calls = [lambda peer=peer: peer(x, y).block_until_ready() for peer in peers]
-        own, *theirs = medians(ask, *calls, rounds=11)
+        own, *theirs = medians(ask, *calls, rounds=7, burst=3)
         ratios.append(min(theirs) / own)
         figure = f"{own:.0f} ms, Optax {min(theirs):.0f} ms: {ratios[-1]:.2f}x"
         report(formula, f"{figure}; divider busy {floor / own:.0%}", "1x", ratios[-1] >= 1)

@@ -72,13 +72,14 @@ def new_formulas():
     # Neither side pays here for loading its libraries.
     optax_peer.path(lambda x, y: x * x + y * y, 0.05, 1000)(start)
     lab.run(surface={"formula": "x^2 + y^2"}, optimizers=adam)
-    times = []
-    for formula, surface in optax_peer.SURFACES.items():
-        run = partial(lab.run, surface={"formula": formula}, start=[-1.2, 1], optimizers=adam)
-        path = optax_peer.path(surface, 0.05, 1000)
-        first_call = timed(lambda path=path: path(start).block_until_ready())
-        times.append((timed(partial(run, steps=1000)), first_call))
-    own, theirs = np.median(times, axis=0)
+    run = partial(lab.run, start=[-1.2, 1], optimizers=adam, steps=1000)
+    own = statistics.median(
+        timed(partial(run, surface={"formula": text})) for text in optax_peer.SURFACES
+    )
+    paths = [optax_peer.path(surface, 0.05, 1000) for surface in optax_peer.SURFACES.values()]
+    theirs = statistics.median(
+        timed(lambda path=path: path(start).block_until_ready()) for path in paths
+    )
     figure = f"{own:.1f} ms, Optax's first jit {theirs:.0f} ms: {theirs / own:.0f}x"
     report("A new formula to its 1,000-step path", figure, "20x", theirs >= 20 * own)
 

@@ -59,6 +59,9 @@ def with_setting(scenario, over, value):
 )
 def test_a_cell_equals_the_single_run(scenario, axes):
     result = lab.sweep(scenario, axes=axes, fields=FIELDS, steps=120)
+    ends_alone = lab.sweep(scenario, axes=axes, fields=FIELDS[:3], steps=120)
+    for field in FIELDS[:3]:
+        assert_array_equal(ends_alone[field], result[field])
     for cell in np.ndindex(result["outcome"].shape):
         single = result.scenario.model_dump(mode="json")
         for swept, at in zip(result.axes, reversed(cell), strict=True):
@@ -70,6 +73,14 @@ def test_a_cell_equals_the_single_run(scenario, axes):
             [run.x[-1], run.y[-1], run.loss[-1], *steps],
         )
         assert result["outcome"][cell] == run.outcome
+
+
+def test_a_map_of_end_points_notices_a_loss_that_overflows_for_one_step():
+    out_and_back = {"rule": "w = if(t == 2, lr, t)"}
+    axes = [axis("lr", 1, 1e200, 3, "log")]
+    scenario = {"surface": {"formula": "x^2 + y^2"}, "optimizers": [out_and_back], "steps": 5}
+    result = lab.sweep(scenario, axes=axes, fields=["final_loss"])
+    assert_array_equal(result["final_loss"], [50, 50, 2])
 
 
 def test_gd_diverges_exactly_past_two_over_the_curvature():

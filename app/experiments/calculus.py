@@ -1,6 +1,7 @@
 """A surface's graphs, and the programs that measure it."""
 
 import math
+import sys
 from functools import cached_property, lru_cache
 
 from ..engine.compiler import compile_loop
@@ -13,6 +14,9 @@ from .choices import Shape
 
 X, Y = symbol("x"), symbol("y")
 START = {"x": symbol("start.x"), "y": symbol("start.y")}
+SAFE_REACH = 1e6
+WITHIN_REACH = X * (sys.float_info.max / SAFE_REACH) + Y * (sys.float_info.max / SAFE_REACH)
+"""Overflows once x or y is beyond `SAFE_REACH`."""
 _BY_START = frozenset(node.name for node in START.values())
 _KINKED = {"abs", "min", "max", "if", "sqrt", "pow", "sign", "floor", "less", "at_most"}
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))

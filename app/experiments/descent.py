@@ -9,7 +9,7 @@ from ..engine.lowering import Loop
 from ..engine.program import Program
 from ..formula.functions import hypot
 from ..formula.graph import ZERO, Node, apply, constant, symbol
-from .calculus import START, X, Y, calculus_of
+from .calculus import START, WITHIN_REACH, X, Y, calculus_of
 from .choices import Shape
 
 _STEP, _INFINITY, _NAN = symbol("step"), constant(math.inf), constant(math.nan)
@@ -42,6 +42,8 @@ class Design(NamedTuple):
     clips_norm: bool
     varying: frozenset[str]
     watched: frozenset[str]
+    hurried: bool = False
+    """Skips the loss on the way, and so ends any lane that leaves `SAFE_REACH`."""
 
 
 def windows(steps: int) -> list[tuple[int, int]]:
@@ -136,7 +138,8 @@ def program_for(design: Design) -> Program:
     if "workings" not in design.watched:
         workings = {name: node for name, node in workings.items() if name in design.watched}
     initial = dict.fromkeys([*advance, *workings], ZERO) | START
-    outputs = {"loss": calculus.loss, "x": X, "y": Y} | {name: symbol(name) for name in workings}
+    guard = WITHIN_REACH if design.hurried else calculus.loss
+    outputs = {"loss": guard, "x": X, "y": Y} | {name: symbol(name) for name in workings}
     watches: list[dict[str, Node]] = [{} for _ in range(ALWAYS + 1)]
     for name, (window, first, update) in _watches(calculus.loss).items():
         if name in design.watched:

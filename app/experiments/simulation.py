@@ -12,6 +12,7 @@ from .descent import EVIDENCE, Design, program_for, windows
 from .job import SLICE_WORK, TASK_WORK
 from .plan import Plan, Runner
 
+_AT_THE_END = {"final_x", "final_y", "final_loss"}
 _NEEDS = {
     "settled_at": ("last_above",),
     "rested_at": ("rested_at", "rest_x", "rest_y"),
@@ -54,6 +55,8 @@ class Simulation:
             watched=_watched(fields),
         )
         self.program = program_for(design)
+        hurries = _AT_THE_END.issuperset(fields) and terrain.is_tame
+        self._hurried = program_for(design._replace(hurried=True)) if hurries else None
         self._values = {
             **terrain.inputs,
             **runner.rule.inputs(),
@@ -80,19 +83,32 @@ class Simulation:
 
     def slices(self, lanes: int) -> Iterator[slice]:
         """`lanes` in pieces of a task's size, in whole blocks where a task holds several."""
-        block = self.program.block
+        block = (self._hurried or self.program).block
         size = max(1, SLICE_WORK * block // self.work(block))
         size = size // block * block or (size if self.plan.terrain.rows else block)
         return (slice(begin, min(begin + size, lanes)) for begin in range(0, lanes, size))
 
-    def run(self, lanes: Mapping[str, Floats], seed: int, traced: int = 0) -> tuple[Floats, Floats]:
+    def _feed(self, seed: int) -> Feed:
         noise = _noise(seed, self.steps) if self.plan.given.noise else NO_NOISE
-        feed = Feed(noise, self.plan.terrain.columns, self.runner.batch_size, seed)
+        return Feed(noise, self.plan.terrain.columns, self.runner.batch_size, seed)
+
+    def run(self, lanes: Mapping[str, Floats], seed: int, traced: int = 0) -> tuple[Floats, Floats]:
+        feed = self._feed(seed)
         return self.program.run(self._values, lanes, self.steps, feed, windows(self.steps), traced)
+
+    def _results(self, lanes: Mapping[str, Floats], seed: int) -> Floats:
+        if not self._hurried:
+            return self.run(lanes, seed)[0]
+        last_only = [(self.steps, self.steps)] * len(windows(self.steps))
+        results = self._hurried.run(self._values, lanes, self.steps, self._feed(seed), last_only)[0]
+        if (strayed := results[-1] < self.steps).any():
+            again = {name: values[strayed] for name, values in lanes.items()}
+            results[:, strayed] = self.run(again, seed)[0]
+        return results
 
     def fields(self, lanes: Mapping[str, Floats], seed: int) -> dict[str, Floats]:
         """Each requested field by lane, with NaN for none. `outcome` indexes `verdict.OUTCOMES`."""
-        results = self.run(lanes, seed)[0]
+        results = self._results(lanes, seed)
         found = dict(zip(self.program.output_names, results, strict=True))
         finished = found["last_step"] == self.steps
         if "reached_at" in found:

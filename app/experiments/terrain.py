@@ -8,11 +8,12 @@ from ..catalog.parameters import Setting
 from ..catalog.surfaces import SURFACES, Domain, Surface
 from ..engine.instructions import Floats
 from ..engine.program import NO_COLUMNS, Feed, Program
+from ..formula.bounds import magnitude
 from ..formula.errors import suggest
 from ..formula.formula import SURFACE, Formula, read
 from ..formula.tokens import Dialect
 from . import landmarks as survey
-from .calculus import calculus_of
+from .calculus import SAFE_REACH, calculus_of
 from .choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
 from .inputs import ScenarioError
 from .scenario import SurfaceSpec
@@ -71,6 +72,12 @@ class Terrain:
         """The rate above which plain descent overshoots at a point."""
         curvature = float(self.probe(np.array([x]), np.array([y]))["high"][0])
         return 2 / curvature if 0 < curvature < np.inf else None
+
+    @cached_property
+    def is_tame(self) -> bool:
+        """Whether the loss is sure to be finite wherever x and y are within `SAFE_REACH`."""
+        reach = dict.fromkeys("xy", 2 * SAFE_REACH)
+        return not self.rows and magnitude(self.calculus.loss, self.inputs | reach) < 1e300
 
     def survey_work(self) -> int:
         seeds = survey.seeds_per_side(self.calculus) ** 2
