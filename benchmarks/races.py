@@ -69,17 +69,16 @@ def new_formulas():
     from . import optax_peer  # noqa: PLC0415 (its threads would disturb the timings above)
 
     start, adam = np.array([-1.2, 1.0]), [{"name": "adam", "lr": 0.05}]
-    # Neither side pays here for loading its libraries.
-    optax_peer.path(lambda x, y: x * x + y * y, 0.05, 1000)(start)
-    lab.run(surface={"formula": "x^2 + y^2"}, optimizers=adam)
     run = partial(lab.run, start=[-1.2, 1], optimizers=adam, steps=1000)
-    own = statistics.median(
-        timed(partial(run, surface={"formula": text})) for text in optax_peer.SURFACES
-    )
-    paths = [optax_peer.path(surface, 0.05, 1000) for surface in optax_peer.SURFACES.values()]
-    theirs = statistics.median(
-        timed(lambda path=path: path(start).block_until_ready()) for path in paths
-    )
+    own_times, their_times = [], []
+    # A new tilt makes each formula new. Medians leave out the first call's loading.
+    for tilt in (0.01, 0.02, 0.03, 0.04, 0.05):
+        for text in optax_peer.SURFACES:
+            own_times.append(timed(partial(run, surface={"formula": f"{text} + {tilt}y"})))
+        for surface in optax_peer.SURFACES.values():
+            path = optax_peer.path(lambda x, y, f=surface, k=tilt: f(x, y) + k * y, 0.05, 1000)
+            their_times.append(timed(lambda path=path: path(start).block_until_ready()))
+    own, theirs = statistics.median(own_times), statistics.median(their_times)
     figure = f"{own:.1f} ms, Optax's first jit {theirs:.0f} ms: {theirs / own:.0f}x"
     report("A new formula to its 1,000-step path", figure, "20x", theirs >= 20 * own)
 
