@@ -43,7 +43,7 @@ def _map(side, steps=300, across=None):
 
 
 CASES = {
-    "body_bytes": ("trajectories", lambda n: b"{}".ljust(n)),
+    "body_bytes": ("trajectories", b"{}".ljust),
     "formula_length": ("trajectories", _long_formula),
     "formula_brackets": ("trajectories", lambda n: _typed("sin(" * n + "x*y" + ")" * n)),
     "formula_lines": (
@@ -87,5 +87,8 @@ def main():
             refused = timed(
                 partial(Client(server).post, route, over, 413 if name == "body_bytes" else 422)
             )
-            figure = f"largest {done:,.0f} ms, {memory.peak:.0f} MB; one more refused in {refused:.0f} ms"
+            figure = (
+                f"largest {done:,.0f} ms, {memory.peak:.0f} MB; "
+                f"one more refused in {refused:.0f} ms"
+            )
             report(f"{name} = {STATED[name]:,}", figure, "1 s", refused < 1000)

@@ -6,7 +6,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["descent_lab.formula", "lark"]):
-    import descent_lab.formula.formula  # noqa: F401
+    import descent_lab.formula.formula
 
 import descent_lab as lab
 from descent_lab.formula.functions import FUNCTIONS

@@ -5,7 +5,7 @@ import io
 from PIL import Image
 
 from tests.browser.screen import Screen
-from tests.harness import ROOT, Server, chromium
+from tests.harness import ROOT, WEBGL, Server, chromium
 from tests.links import link
 
 IMAGES = ROOT / "docs" / "images"
@@ -22,15 +22,17 @@ def opened(browser, server, fragment, width, height):
 
 def main():
     IMAGES.mkdir(exist_ok=True)
-    with Server() as server, chromium() as browser:
+    with Server() as server, chromium(*WEBGL) as browser:
         screen = opened(browser, server, "", 1440, 900)
         screen.page.screenshot(path=IMAGES / "playground.png")
 
-        saddle = link({"surface": "saddle", "steps": 200}, mode="overlay")
-        screen, frames = opened(browser, server, f"embed{saddle}", 800, 440), []
+        race = link({"surface": "beale", "steps": 200}, mode="3d")
+        screen, frames = opened(browser, server, race, 1200, 860), []
         for frame in range(61):
             screen.seek(round(200 * (frame / 60) ** 1.5))
-            frames.append(Image.open(io.BytesIO(screen.page.screenshot())).convert("RGB"))
+            frames.append(
+                Image.open(io.BytesIO(screen.page.locator("#stage").screenshot())).convert("RGB")
+            )
         palette = frames[-1].quantize(255, Image.Quantize.FASTOCTREE)
         first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
         pauses = [100] * len(rest) + [1500]

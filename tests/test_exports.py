@@ -63,4 +63,4 @@ def test_the_figure_animates_to_the_end_of_each_path():
     result = lab.run(AWKWARD)
     figure = result.figure()
     assert figure.frames[-1].data[0].x[-1] == result.runs[0].x[-1]
-    assert figure.data[2].name == "&lt;a href=x&gt;y&lt;/a&gt;"
+    assert figure.data[1].name == "&lt;a href=x&gt;y&lt;/a&gt;"

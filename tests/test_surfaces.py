@@ -157,3 +157,15 @@ def test_verdicts(scenario, optimizer, outcome, words):
     (run,) = lab.run(scenario, optimizers=[optimizer]).runs
     assert run.outcome == outcome
     assert words in run.message
+
+
+def test_a_run_that_was_thrown_uphill_is_not_told_to_raise_its_rate():
+    swapped = {"rule": "w = w - lr*g/sqrt(s + 1e-8)\ns = s + g^2", "lr": 0.5}
+    (run,) = lab.run(optimizers=[swapped]).runs
+    assert run.message.startswith("Ends higher than it began")
+
+
+def test_slow_progress_under_noise_is_not_called_wandering():
+    scenario = {"surface": {"formula": "x^2/1000 + y^2"}, "start": [2.9, 0], "noise": 0.005}
+    (run,) = lab.run(scenario, optimizers=[{"name": "gd", "lr": 0.8}], steps=600).runs
+    assert run.outcome == "moving"

@@ -120,7 +120,7 @@ def race(plan: Plan, job: Job) -> Race:
                 y,
                 loss,
                 verdict.OUTCOMES[verdict.OUTCOME_OF[reason]],
-                message(plan, runner, reason, basin, float(x[-1]), float(y[-1]), last_step),
+                message(plan, runner, reason, basin, trace),
                 _whole(results[_REACHED, 0]),
                 _whole(settled_at(results[_LAST_ABOVE], results[-1], scenario.steps)[0]),
                 trace[3, 1:] if runner.scheduled else None,

@@ -60,6 +60,8 @@ class Evidence:
     """The mean over the seeds, if it settles with every one."""
     final_loss: float | None
     at_edge: bool
+    lucky: bool
+    """Whether nearby settings do much worse."""
     seeds: int
     message: str
     curve: Curve | None
@@ -171,7 +173,7 @@ class Search:
                 + f", averaged over {len(self.seeds)} seeds" * (len(self.seeds) > 1)
                 + "."
             )
-        if settled < np.inf and self._is_lucky(point, settled):
+        if lucky := settled < np.inf and self._is_lucky(point, settled):
             message += " Nearby settings do much worse, so this is partly luck."
         if at_edge:
             message += " This rate is at the edge of the range, so a better one may lie beyond."
@@ -182,6 +184,7 @@ class Search:
             settled if settled < np.inf else None,
             loss if loss < np.inf else None,
             at_edge,
+            lucky,
             len(self.seeds),
             message,
             curve,

@@ -120,6 +120,15 @@ def _judge(
             reason = Reason.GROWING
         elif abs(x) + abs(y) > 1e6 * span and abs(loss) > 1e6 * (abs(first_loss) + 1):
             reason = Reason.GROWING if loss > first_loss else Reason.RUNAWAY
+        elif (
+            random[lane]
+            and basins[lane] < 0
+            and net > span / 50
+            and late_peak < early_peak
+            and drop > 0
+        ):
+            # Noise lengthens the way, but the run is still getting somewhere.
+            reason = Reason.MOVING
         elif travel > 2 * net and travel > 1e-9 * span:
             reason = Reason.OSCILLATING
         elif net < span / 50 and (

@@ -1,8 +1,11 @@
 """A verdict in plain words, with what to try."""
 
+from ..engine.instructions import Floats
 from .plan import Plan, Runner
 from .terrain import TOLERANCE
 from .verdict import Reason
+
+_UNFINISHED = (Reason.MOVING, Reason.TINY_STEPS, Reason.PLATEAU)
 
 
 def _place(x: float, y: float) -> str:
@@ -31,11 +34,13 @@ def _lower_rate(plan: Plan, runner: Runner) -> str:
     return "Try a tenth of the rate, or clip the gradient."
 
 
-def message(
-    plan: Plan, runner: Runner, reason: int, basin: int, x: float, y: float, last_step: int
-) -> str:
+def message(plan: Plan, runner: Runner, reason: int, basin: int, trace: Floats) -> str:
+    """The trace's first rows are the loss, x and y."""
+    (loss, x, y), last_step = trace[:3, -1].tolist(), trace.shape[1] - 1
     if reason == Reason.MINIMUM:
         return _minimum(plan, basin, x, y)
+    if reason in _UNFINISHED and loss > trace[0, 0] + TOLERANCE:
+        return f"Ends higher than it began: a step threw it uphill. {_lower_rate(plan, runner)}"
     match reason:
         case Reason.SADDLE | Reason.PEAK:
             kind = "saddle" if reason == Reason.SADDLE else "maximum"

@@ -4,13 +4,13 @@ import io
 from functools import partial
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from ..engine.instructions import Floats
 from ..experiments.job import Job
 from ..experiments.race import Race
 from . import style
-from .figure import backdrop, frame_steps, on_stage
+from .stage import backdrop, contour_image, frame_steps, on_stage
 
 _SIZE = (640, 480)
 _OVERSAMPLE = 2
@@ -26,37 +26,15 @@ _SIDES = {
 }
 
 
-def _contours(levels: Floats, size: tuple[int, int]) -> Image.Image:
-    smooth = Image.fromarray(levels[::-1].astype(np.float32)).resize(
-        size, Image.Resampling.BILINEAR
-    )
-    bands = (
-        np.floor(np.nan_to_num(np.asarray(smooth), nan=-1) * style.LEVELS + 0.5)
-        .clip(-1, style.LEVELS)
-        .astype(int)
-    )
-    stops = np.array([ImageColor.getrgb(color) for color in style.GROUND["light"]]).T
-    shades = np.array(
-        [np.interp(np.linspace(0, 1, style.LEVELS + 1), (0, 0.5, 1), channel) for channel in stops]
-    ).T
-    pixels = np.vstack([shades, (200, 200, 200)]).astype(np.uint8)[bands]
-    edges = (np.diff(bands, axis=0, prepend=bands[:1]) != 0) | (
-        np.diff(bands, axis=1, prepend=bands[:, :1]) != 0
-    )
-    pixels[edges] = (140, 162, 188)
-    return Image.fromarray(pixels)
-
-
 def to_gif(race: Race, job: Job) -> bytes:
     steps = frame_steps(race, _FRAMES)
     job.charge(len(steps) * _FRAME_WORK, "Use fewer steps.")
-    picture, levels = backdrop(race, 160, job)
-    spans = np.array([np.ptp(picture.x), np.ptp(picture.y)])
-    extent = np.maximum(spans * min(np.array(_SIZE) / spans), 200).astype(int) * _OVERSAMPLE
-    ground = _contours(levels, (int(extent[0]), int(extent[1])))
+    picture = backdrop(race, 160, job)
+    ground = contour_image(picture, (_SIZE[0] * _OVERSAMPLE, _SIZE[1] * _OVERSAMPLE))
+    scale = np.array(ground.size) / [np.ptp(picture.x), np.ptp(picture.y)]
 
     def pixels(x: Floats, y: Floats) -> Floats:
-        return np.column_stack([x - picture.x[0], picture.y[-1] - y]) / spans * extent  # type: ignore[no-any-return]
+        return np.column_stack([x - picture.x[0], picture.y[-1] - y]) * scale  # type: ignore[no-any-return]
 
     marks = ImageDraw.Draw(ground)
     for point in picture.critical_points:

@@ -10,8 +10,11 @@ _RULES: dict[str, Callable[..., float]] = {
     "add": operator.add,
     "sub": operator.add,
     "mul": operator.mul,
-    **dict.fromkeys(("neg", "abs"), abs),
-    **dict.fromkeys(("sin", "cos"), lambda size: 1 + 0 * size),
+    "neg": abs,
+    "abs": abs,
+    # Zero times infinity passes on an argument that has no bound.
+    "sin": lambda size: 1 + 0 * size,
+    "cos": lambda size: 1 + 0 * size,
 }
 
 

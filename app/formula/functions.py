@@ -76,28 +76,7 @@ ALIASES = {
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
 
-GREEK = dict(
-    zip(
-        [
-            "alpha",
-            "beta",
-            "gamma",
-            "delta",
-            "epsilon",
-            "eta",
-            "theta",
-            "kappa",
-            "lambda",
-            "mu",
-            "nu",
-            "pi",
-            "rho",
-            "sigma",
-            "tau",
-            "phi",
-            "omega",
-        ],
-        "αβγδεηθκλμνπρστφω",
-        strict=True,
-    )
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi omega"
 )
+GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεηθκλμνπρστφω", strict=True))

@@ -213,7 +213,7 @@ def walk(
     """Each node once, arguments first. Skips `known` nodes, and does not enter `leaves` ops."""
     seen: set[Node] = set()
     # None stands above a node whose arguments have been put on the stack.
-    stack: list[Node | None] = [*roots][::-1]
+    stack: list[Node | None] = [*reversed([*roots])]
     while stack:
         node = stack.pop()
         if node is None:

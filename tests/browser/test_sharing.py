@@ -140,9 +140,10 @@ def test_exports_and_labels_that_stay_text(visit, tmp_path):
     expect(replay.page.locator(".legend")).to_contain_text("<a href=x>y</a>")
     replay.until(
         lambda: (
-            replay.page.evaluate("document.querySelector('.js-plotly-plot').data[3].x.at(-1)") > -3
+            replay.page.evaluate("document.querySelector('.js-plotly-plot').data[2].x.at(-1)") > -3
         )
     )
+    expect(replay.page.locator(".imagelayer image")).to_be_visible()
 
 
 def test_embed_shows_the_race_alone(visit):

@@ -52,7 +52,9 @@ export function numberBox(label, get, set, blank = "") {
   const sync = () => {
     if (get() === shown) return;
     shown = get();
-    input.value = String(shown ?? "");
+    // The shorter of two exact forms, so that 0.000001 fits its box.
+    const [plain, powers] = [String(shown ?? ""), shown?.toExponential() ?? ""];
+    input.value = plain.length > 6 && powers.length < plain.length ? powers : plain;
     complain("");
   };
   return { input, problem, sync };

@@ -45,12 +45,12 @@ export function scheduleControls(index, owner) {
       return [
         picker,
         labelled(
-          "e counts",
+          "changes each",
           menu(
             `${owner} schedule unit`,
             [
-              ["epoch", "epochs"],
-              ["step", "steps"],
+              ["epoch", "epoch"],
+              ["step", "step"],
             ],
             unit,
             setUnit,

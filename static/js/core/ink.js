@@ -90,7 +90,14 @@ export const PLOT_CONFIG = { showSendToCloud: false, displayModeBar: false };
 export function plot(element, traces, layout) {
   const size = { width: element.clientWidth, height: element.clientHeight };
   const margin = { l: 5 * fontSize(), r: 10, t: 8, b: 3.6 * fontSize() };
-  const legend = { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { color: ink().text } };
+  const legend = {
+    orientation: "h",
+    x: 0,
+    y: 1,
+    yanchor: "bottom",
+    maxheight: 0.5,
+    font: { color: ink().text },
+  };
   return Plotly.react(
     element,
     traces,

@@ -29,7 +29,7 @@ function leagueTable({ criterion, standings, fixtures }) {
         "td",
         { className: ranks?.[at] === 1 ? "best" : "", title: result.message },
         text,
-        ranks && el("small", {}, ` at ${brief(result.lr, 2)}`),
+        ranks && el("small", {}, ` at ${brief(result.lr, 2)}${result.lucky ? ", by luck" : ""}`),
       );
     }),
   ]);

@@ -100,7 +100,8 @@ function scoreboard({ runs, target }) {
     "Scoreboard",
     [
       "Optimizer",
-      "Final loss",
+      // The clock may then stop before a run has taken all its steps.
+      byData() ? `Loss at step ${lastStep()}` : "Final loss",
       heading("Reached at", "The first step at or below the target loss"),
       heading("Settled at", "The step from which it stays there"),
       "Verdict",
