@@ -24,8 +24,9 @@ def faults(path):
         LESSON.encode(),
         LESSON.replace("\n", "\r\n").encode("utf-8-sig"),
         f"\n{LESSON}".rstrip().encode(),
+        LESSON.replace("  ", "\u00a0 ").encode(),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_a_version_one_lesson_opens_as_people_save_it(tmp_path, content):
     (path := tmp_path / "clipping.md").write_bytes(content)

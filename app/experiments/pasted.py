@@ -25,7 +25,13 @@ def _cells(text: str) -> list[tuple[int, str]]:
     rows = [
         (number, cells)
         for number, line in enumerate(plain.splitlines(), 1)
-        if (cells := [cell for part in re.split(r"\t|;|, ", line) if (cell := part.strip(" \"'"))])
+        if (
+            cells := [
+                cell
+                for part in re.split(r"\t|;|, ", line)
+                if (cell := part.strip(" \"'").rstrip(","))
+            ]
+        )
     ]
     if len(rows) == 1:
         number, cells = rows[0]
@@ -42,6 +48,12 @@ def _cells(text: str) -> list[tuple[int, str]]:
             and not re.match(r"[-+.]?\d", cells[0])
             and not _MISSING.fullmatch(cells[-1])
         ):
+            if _NUMBER.fullmatch(cells[-1].split()[-1]):
+                raise ScenarioError(
+                    _AT,
+                    f"Line {number} could be a heading or a value. "
+                    "Leave only its number, or remove it.",
+                )
             continue
         if len(numeric) > 1:
             raise ScenarioError(_AT, f"Line {number} has {len(numeric)} numbers. Paste one column.")

@@ -69,7 +69,7 @@ class _Reader:
     def block(self, model: type[Part], text: str, first_line: int, key: str | int) -> Part:
         self.lines[key,] = first_line
         try:
-            node = yaml.compose(text, yaml.BaseLoader)
+            node = yaml.compose(text.replace("\N{NO-BREAK SPACE}", " "), yaml.BaseLoader)
             return model.read(self._plain(node, (key,), first_line) if node else {})
         except yaml.MarkedYAMLError as error:
             line = first_line + (error.problem_mark.line if error.problem_mark else 0)

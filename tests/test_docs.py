@@ -1,0 +1,88 @@
+"""The docs' examples run, and their tables match the product."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import descent_lab as lab
+import pytest
+from descent_lab import cli
+from descent_lab.experiments.limits import STATED
+from descent_lab.formula.functions import FUNCTIONS
+from descent_lab.lessons.checks import mistakes
+from descent_lab.lessons.loader import load
+from markdown_it import MarkdownIt
+from numpy.testing import assert_array_equal
+
+from .harness import COMMAND, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TEXT = {page.stem: page.read_text(encoding="utf-8") for page in PAGES}
+
+
+def blocks(kind, *pages):
+    tokens = (token for page in pages or TEXT for token in MarkdownIt().parse(TEXT[page]))
+    found = [token.content for token in tokens if token.type == "fence" and token.info == kind]
+    assert found
+    return found
+
+
+def test_python_examples(capsys):
+    for source in blocks("python"):
+        exec(source, {})
+        assert capsys.readouterr().out
+
+
+def test_shell_examples(server, tmp_path):
+    env = os.environ | {"PATH": f"{Path(COMMAND).parent}:{os.environ['PATH']}", "no_proxy": "*"}
+    for source in blocks("sh", "api"):
+        script = source.replace("curl http://127.0.0.1:8000", f"curl -fsS {server.url}")
+        assert subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=env)
+
+
+def test_scenarios_and_formulas(post):
+    scenarios = [
+        *map(json.loads, blocks("json")),
+        *({"surface": {"formula": text}} for text in blocks("surface")),
+        *({"optimizers": [{"rule": text}]} for text in blocks("rule")),
+        *({"optimizers": [{"name": "gd", "schedule": {"formula": f}}]} for f in blocks("schedule")),
+    ]
+    for scenario in scenarios:
+        assert all(len(run["x"]) == 301 for run in post("trajectories", scenario)["runs"])
+
+
+def test_typed_formulas_are_read_as_the_table_says():
+    rows = re.findall(r"^\| `(.+)` \| `(.+)` \|$", TEXT["formulas"], re.M)
+    assert len(rows) == 6
+    for row in rows:
+        assert_array_equal(*(lab.surface(surface={"formula": text}).z for text in row))
+    for text in re.findall("`(.+?)`", TEXT["formulas"].partition("to the place:")[2]):
+        with pytest.raises(lab.ScenarioError):
+            lab.surface(surface={"formula": text})
+
+
+def test_the_example_lesson(tmp_path):
+    (path := tmp_path / "clipping.md").write_text(*blocks("markdown"))
+    assert mistakes(load(path)) == []
+
+
+def test_every_public_name_is_documented(server):
+    routes = server.client.get("/openapi.json").json()["paths"]
+    wanted = {
+        "api": [
+            *(f"`{name}` | {limit:,} |" for name, limit in STATED.items()),
+            *(f"`{name}`" for name in lab.Scenario.model_fields),
+            *(f" {route.removeprefix('/api/v1')}`" for route in routes),
+        ],
+        "formulas": [f"`{name}" for name in FUNCTIONS],
+        "workshop": [f"`{each.opts[0]}` | `{each.envvar}`" for each in cli.serve.params],
+    }
+    assert [name for page in wanted for name in wanted[page] if name not in TEXT[page]] == []
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#]+)", TEXT[page.stem]):
+            assert (page.parent / target).exists(), target
