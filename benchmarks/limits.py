@@ -46,6 +46,9 @@ CASES = {
     "body_bytes": ("trajectories", b"{}".ljust),
     "formula_length": ("trajectories", _long_formula),
     "formula_brackets": ("trajectories", lambda n: _typed("sin(" * n + "x*y" + ")" * n)),
+    "formula_depth": ("trajectories", lambda n: _typed("x" + "+y" * n)),
+    "label_length": ("trajectories", lambda n: {"optimizers": [{"name": "gd", "label": "a" * n}]}),
+    "reply_values": ("trajectories", lambda n: {"optimizers": ["gd"] * 10, "steps": -(-n // 30)}),
     "formula_lines": (
         "trajectories",
         lambda n: _typed("u = x\n" + "u = sin(u*y)\n" * (n - 2) + "u"),

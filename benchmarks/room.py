@@ -5,7 +5,6 @@ import json
 import os
 import random
 import re
-import resource
 import statistics
 import subprocess
 import time
@@ -13,6 +12,7 @@ from collections import Counter
 
 import aiohttp
 import uvloop
+from descent_lab.web.server import allow_many_sockets
 
 from tests.harness import Server, chromium
 
@@ -104,8 +104,7 @@ def cold_loads(server):
 
 
 def main():
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 16384), most_files))
+    allow_many_sockets()
     with Server(stderr=subprocess.DEVNULL) as server:
         cold_loads(server)
         with PeakMemory(server.workers(), every=0.5) as memory:

@@ -2,14 +2,14 @@ import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
 from descent_lab.web import addresses
 from descent_lab.web.settings import Settings
 
-from .harness import Server, answers, wait_until
+from .harness import COMMAND, Server, answers, wait_until
 
 LONG_MAP = {
     "optimizers": ["adam"],
@@ -66,6 +66,26 @@ def test_slow_clients_hold_up_no_one(server):
             clients.enter_context(begin(server, "/api/v1/trajectories", {"steps": 100_000}))
         assert server.client.post("/api/v1/trajectories", json={}).status_code == 200
         assert server.client.post("/api/v1/tune", json={}).status_code == 200
+
+
+def test_a_head_that_never_ends_is_let_go(server):
+    def connect(head):
+        connection = socket.create_connection(("127.0.0.1", server.port), timeout=30)
+        with suppress(ConnectionError):
+            connection.sendall(head)
+        return connection
+
+    with connect(b"") as silent, connect(b"GET / HT") as stalled:
+        with connect(b"GET / HTTP/1.1\r\nCookie: " + b"a" * 300_000) as endless:
+            assert b" 400 " in endless.recv(64)
+        assert (silent.recv(1), stalled.recv(1)) == (b"", b"")
+
+
+def test_a_room_fits_under_a_low_allowance_of_sockets():
+    command = ("sh", "-c", 'ulimit -Sn 128; exec "$@"', "sh", COMMAND, "serve")
+    with Server("--workers", 1, command=command) as server, ExitStack() as stack:
+        clients = [stack.enter_context(begin(server, "/page/race", {})) for _ in range(200)]
+        assert all(b" 200 " in client.recv(64) for client in clients)
 
 
 def test_concurrent_requests_do_not_mix(server):

@@ -3,6 +3,7 @@
 import errno
 import os
 import socket
+import sys
 import tempfile
 import threading
 import time
@@ -14,6 +15,7 @@ import uvicorn
 
 from .settings import Settings
 
+_SOCKETS = 10_000
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -48,8 +50,19 @@ def _announce_when_ready(settings: Settings) -> None:
         click.echo(f"To invite the room, show {address}/join", err=True)
 
 
+def allow_many_sockets() -> None:
+    """Each browser opens six, and the usual allowance is 1,024 or fewer."""
+    if sys.platform != "win32":
+        import resource  # noqa: PLC0415 (not on Windows)
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _SOCKETS if hard == resource.RLIM_INFINITY else min(_SOCKETS, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
 def serve(settings: Settings, workers: int, access_log: bool) -> None:
     _check_address(settings)
+    allow_many_sockets()
     settings.publish()
     click.echo(f"Starting {workers} worker{'s' * (workers > 1)}...", err=True)
     threading.Thread(target=_announce_when_ready, args=(settings,), daemon=True).start()
@@ -69,6 +82,7 @@ def serve(settings: Settings, workers: int, access_log: bool) -> None:
             log_level="info" if access_log else "warning",
             access_log=access_log,
             server_header=False,
+            http=f"{__package__}.protocol:BoundedProtocol",
             ws="none",
             timeout_keep_alive=75,
             timeout_graceful_shutdown=5,
