@@ -69,7 +69,7 @@ CASES = {
 def _most_steps(client):
     """The longest million-cell map within the work limit, which a refusal gives away."""
     message = json.loads(client.post("sweeps", _map(1024, 100_000), 422))["detail"][0]["msg"]
-    return int(97_000 / float(message.split()[2]))
+    return int(97_000 / float(message.partition(" times")[0].split()[-1]))
 
 
 def main():

@@ -198,6 +198,21 @@ def test_divergence_is_a_result_and_the_others_go_on(server):
             "",
             "work allowed",
         ),
+        (
+            "sweeps",
+            {
+                "surface": "linear_regression",
+                "axes": [{"over": "params.rows", "from": 10, "to": 50_000, "count": 1500}],
+            },
+            "",
+            "work allowed",
+        ),
+        (
+            "league",
+            {"optimizers": [{"rule": "w = w - lr*g".ljust(2000)}] * 12},
+            "",
+            "shorter formulas",
+        ),
         ("tune", {"steps": 10**5, "budget": 60_000}, "", "work allowed"),
         ("league", {"surfaces": ["bowl", "boal"]}, "surfaces[1].name", "Did you mean 'bowl'"),
     ],

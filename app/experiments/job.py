@@ -46,7 +46,7 @@ class Job:
         if self.limit is not None and self._charged > self.limit:
             raise TooMuchWorkError(
                 (),
-                f"This needs {self._charged / self.limit:.1f} times the work allowed for "
+                f"This needs at least {self._charged / self.limit:.1f} times the work allowed for "
                 f"one request. {cure}",
             )
 

@@ -17,9 +17,12 @@ from .tuning import (
     Search,
     TuneRequest,
     affordable_budget,
+    pay_for,
     search_all,
     searches_for,
 )
+
+_CHARACTER_WORK = 1_000_000
 
 
 class LeagueRequest(TuneRequest):
@@ -105,8 +108,19 @@ def league(request: LeagueRequest, job: Job) -> League:
                 "own target. Leave this out.",
             )
     surfaces = request.surfaces or [SurfaceSpec(name=name) for name in SURFACES]
-    heats = [_heat(request, surface, index) for index, surface in enumerate(surfaces)]
-    budgets = [request.budget or affordable_budget(heat, 1024, 400_000_000) for heat in heats]
+    # Every pairing is compiled. That and each heat are paid for at once, so a refusal is quick.
+    typed = sum(
+        len(surface.formula or "") + spec.typed_length
+        for surface in surfaces
+        for spec in request.optimizers
+    )
+    job.charge(0, "Use fewer or shorter formulas.", typed * _CHARACTER_WORK)
+    heats, budgets = [], []
+    for index, surface in enumerate(surfaces):
+        job.check()
+        heats.append(heat := _heat(request, surface, index))
+        budgets.append(request.budget or affordable_budget(heat, 1024, 400_000_000))
+        pay_for(heat, budgets[-1], job)
     search_all(
         [(search, budget) for heat, budget in zip(heats, budgets, strict=True) for search in heat],
         job,

@@ -16,7 +16,7 @@ SEEDS = 256
 TUNING_BUDGET = 65_536
 REPLY_VALUES = 1_500_000
 WORK = 200_000_000_000
-"""For one request to the server, in additions on one lane: about ten seconds of two cores."""
+"""For one request to the server, in additions on one lane: some seconds of two cores."""
 SERIES_LENGTH = 20_000
 
 STATED = {

@@ -75,6 +75,11 @@ class OptimizerSpec(Named):
     clip_norm: Positive | None = None
     """Limits the gradient's length, after clip_value."""
 
+    @property
+    def typed_length(self) -> int:
+        """The characters of its rule and its schedule that have to be compiled."""
+        return len(self.rule or "") + len((self.schedule and self.schedule.formula) or "")
+
 
 class Scenario(Input):
     """An experiment. Every field has a default, so `{}` runs."""

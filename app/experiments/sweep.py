@@ -33,6 +33,7 @@ _SETTINGS = {
     "lr": RATE,
     "seed": Parameter("seed", 0, "", allowed=(0, limits.SEED), kind="integer"),
 }
+_PLAN_WORK = 30_000_000
 _CURE = "Use fewer cells, steps or rows."
 
 
@@ -157,13 +158,17 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
     varying = frozenset(axis.input for axis, _ in inner)
     lanes, plans = (math.prod(len(axis.values) for axis, _ in part) for part in (inner, outer))
     model = Simulation(plan, plan.runners[0], fields, varying)
-    pieces = list(model.slices(lanes))
-    costs = [model.work(piece.stop - piece.start) for piece in pieces]
+
+    def simulate(own: Plan) -> Simulation:
+        return model if own is plan else Simulation(own, own.runners[0], fields, varying)
+
+    rows = [float(axis.values.max()) for axis in axes if axis.input == "surface.rows"]
+    costliest = simulate(_variant(plan, {"rows": rows[0]} if rows else {}))
+    pieces = list(costliest.slices(lanes))
+    costs = [costliest.work(piece.stop - piece.start) for piece in pieces]
     resurveys = any(axis.input != "seed" for axis, _ in outer)
-    job.charge(
-        plans * (sum(costs) + resurveys * len(pieces) * (plan.terrain.survey_work() + 30_000_000)),
-        _CURE,
-    )
+    survey = costliest.plan.terrain.survey_work() + _PLAN_WORK if resurveys else 0
+    job.charge(plans * (sum(costs) + len(pieces) * survey), _CURE)
     arrays: dict[str, NDArray[Any]] = {
         name: np.empty(math.prod(shape), np.int8 if name == "outcome" else np.float64)
         for name in fields
@@ -185,8 +190,7 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
         values = {
             axis.input: axis.values[cells // stride % len(axis.values)] for axis, stride in inner
         }
-        simulation = model if own is plan else Simulation(own, own.runners[0], fields, varying)
-        for name, found in simulation.fields(values, seed).items():
+        for name, found in simulate(own).fields(values, seed).items():
             arrays[name][cells] = found
 
     tasks: list[tuple[int, Callable[[], None]]] = [

@@ -210,11 +210,12 @@ def affordable_budget(searches: Sequence[Search], most: int, work: int) -> int:
     return min(most, max(64, affordable // 64 * 64))
 
 
-def search_all(budgets: Sequence[tuple[Search, int]], job: Job, later_trials: int = 0) -> None:
-    job.charge(
-        sum(search.work(budget + later_trials) for search, budget in budgets),
-        "Use a smaller budget, or fewer steps, seeds or optimizers.",
-    )
+def pay_for(searches: Sequence[Search], trials: int, job: Job) -> None:
+    work = sum(search.work(trials) for search in searches)
+    job.charge(work, "Use a smaller budget, or fewer steps, seeds or optimizers.")
+
+
+def search_all(budgets: Sequence[tuple[Search, int]], job: Job) -> None:
     for number, share in enumerate(_ROUNDS):
         trials = [
             (search, search.propose(int(budget * share), number, int(budget * _ROUNDS[0])))
@@ -251,7 +252,8 @@ def searches_for(request: TuneRequest) -> list[Search]:
 def tune(request: TuneRequest, job: Job) -> Tuning:
     searches = searches_for(request)
     budget = request.budget or affordable_budget(searches, 8192, 24_000_000_000)
-    search_all([(search, budget) for search in searches], job, CURVE_POINTS)
+    pay_for(searches, budget + CURVE_POINTS, job)
+    search_all([(search, budget) for search in searches], job)
     evidence = [
         search.evidence(curve)
         for search, curve in zip(searches, _curves(searches, job), strict=True)

@@ -12,7 +12,7 @@ from ..experiments.job import Job
 from ..experiments.picture import Picture
 from ..experiments.race import Race
 from . import style
-from .stage import backdrop, contour_image, frame_steps, on_stage
+from .stage import backdrop, contour_image, drawn_steps, frame_steps, on_stage
 
 Json = dict[str, Any]
 _FRAMES = 80
@@ -90,7 +90,8 @@ def _line_and_head(
     line = {"color": style.color(index), "width": 2}
     common: Json = {"type": "scatter", "name": escape(label, quote=False), "line": line}
     common |= {"legendgroup": str(index), "showlegend": False} | (_ON_CHART if on_chart else {})
-    whole = common | {"mode": "lines", "x": x.tolist(), "y": y.tolist()}
+    drawn = drawn_steps(len(x))
+    whole = common | {"mode": "lines", "x": x[drawn].tolist(), "y": y[drawn].tolist()}
     if on_chart:
         dash = ",".join(f"{length}px" for length in style.DASHES[index % len(style.DASHES)])
         whole |= {"showlegend": True, "line": line | {"dash": dash or "solid"}}

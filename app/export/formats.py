@@ -65,9 +65,7 @@ def to_notebook(plan: Plan) -> str:
 
 FORMATS: dict[FormatName, Format] = {
     "json": Format(".json", "application/json", lambda plan, job: to_json(race(plan, job).reply())),
-    "csv": Format(
-        ".csv", "text/csv", lambda plan, job: to_csv(race(plan, job)).encode("utf-8-sig")
-    ),
+    "csv": Format(".csv", "text/csv", lambda plan, job: to_csv(race(plan, job))),
     "html": Format(".html", "text/html", lambda plan, job: to_html(race(plan, job), job)),
     "gif": Format(".gif", "image/gif", lambda plan, job: to_gif(race(plan, job), job)),
     "figure": Format(

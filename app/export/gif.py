@@ -10,12 +10,11 @@ from ..engine.instructions import Floats
 from ..experiments.job import Job
 from ..experiments.race import Race
 from . import style
-from .stage import backdrop, contour_image, frame_steps, on_stage
+from .stage import backdrop, contour_image, drawn_steps, frame_steps, on_stage
 
 _SIZE = (640, 480)
 _OVERSAMPLE = 2
 _FRAMES = 60
-_MOST_POINTS = 3000
 _FRAME_WORK = 150_000_000
 _SIDES = {
     "circle": (24, 0),
@@ -51,11 +50,8 @@ def to_gif(race: Race, job: Job) -> bytes:
         image = ground.copy()
         pen, font = ImageDraw.Draw(image), ImageFont.load_default(13 * _OVERSAMPLE)
         for index, (run, path) in enumerate(zip(race.runs, paths, strict=True)):
-            # An odd stride keeps a zigzag's two sides.
             so_far, color = path[: step + 1], style.color(index)
-            pen.line(
-                [*so_far[:: len(path) // _MOST_POINTS | 1].ravel().tolist(), *so_far[-1]], color, 4
-            )
+            pen.line([*so_far[drawn_steps(len(so_far))].ravel().tolist(), *so_far[-1]], color, 4)
             sides, turn = _SIDES[style.MARKERS[index % len(style.MARKERS)]]
             for centre in (so_far[-1].tolist(), (28, 66 + 32 * index)):
                 pen.regular_polygon((*centre, 12), sides, turn, color, "white", 2)

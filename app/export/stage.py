@@ -3,12 +3,13 @@
 import numpy as np
 from PIL import Image, ImageColor
 
-from ..engine.instructions import Floats
+from ..engine.instructions import Floats, Integers
 from ..experiments.job import Job
 from ..experiments.picture import Picture, sample
 from ..experiments.race import Race, Run
 from . import style
 
+_MOST_POINTS = 2000
 _HOLE_COLOR, _EDGE_COLOR = (200, 200, 200), (140, 162, 188)
 
 
@@ -41,6 +42,12 @@ def on_stage(run: Run, picture: Picture) -> tuple[Floats, Floats]:
     shrink = reach / np.maximum(np.abs(path - middle).max(axis=0), reach)
     x, y = np.where(shrink < 1, (path - middle) * shrink + middle, path)
     return x, y
+
+
+def drawn_steps(count: int) -> Integers:
+    """All the early steps of a path, then few enough to draw. An odd stride keeps a zigzag."""
+    later = np.arange(_MOST_POINTS, count, count // _MOST_POINTS | 1)
+    return np.unique(np.concatenate([np.arange(min(count, _MOST_POINTS)), later, [count - 1]]))
 
 
 def frame_steps(race: Race, frames: int) -> list[int]:

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Sequence
-from itertools import repeat
 
 from ..experiments.race import Race
 
@@ -17,16 +16,18 @@ def _as_text(label: str) -> str:
     )
 
 
-def to_csv(race: Race) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["label", "step", "x", "y", "loss"])
-    for run in race.runs:
-        columns = (run.x.tolist(), run.y.tolist(), run.loss.tolist())
-        writer.writerows(
-            zip(repeat(_as_text(run.label)), range(len(run.x)), *columns, strict=False)
-        )
-    return text.getvalue()
+def to_csv(race: Race) -> bytes:
+    file = io.BytesIO()
+    # The byte-order mark tells Excel that this is UTF-8.
+    with io.TextIOWrapper(file, "utf-8-sig", newline="", write_through=True) as text:
+        writer = csv.writer(text)
+        writer.writerow(["label", "step", "x", "y", "loss"])
+        for run in race.runs:
+            label = _as_text(run.label)
+            points = zip(run.x.tolist(), run.y.tolist(), run.loss.tolist(), strict=True)
+            # A generator, so that other threads get their turn between rows.
+            writer.writerows((label, step, *point) for step, point in enumerate(points))
+        return file.getvalue()
 
 
 def _cell(value: object) -> str:

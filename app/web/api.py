@@ -57,12 +57,7 @@ class SweepReply(BaseModel):
 def is_small(surface: SurfaceSpec, scenario: Scenario | None = None) -> bool:
     """Whether compiling and surveying it takes no more than a few milliseconds."""
     optimizers = scenario.optimizers if scenario else []
-    texts = [
-        surface.formula,
-        *(o.rule for o in optimizers),
-        *(o.schedule and o.schedule.formula for o in optimizers),
-    ]
-    typed = 4 * len(surface.formula or "") + sum(len(text or "") for text in texts[1:])
+    typed = 4 * len(surface.formula or "") + sum(each.typed_length for each in optimizers)
     return (
         typed < _SHORT_TEXT
         and not surface.data
