@@ -1,12 +1,15 @@
+import asyncio
 import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from types import SimpleNamespace
 
 import httpx
 import pytest
 from descent_lab.web import addresses
+from descent_lab.web.dispatch import Dispatcher
 from descent_lab.web.settings import Settings
 
 from .harness import COMMAND, Server, answers, wait_until
@@ -56,6 +59,19 @@ def test_overload_sheds_heavy_work_serves_races_and_stops_when_clients_leave():
         wait_until(lambda: metric(server, "abandoned_total") == 32)
         # Were the maps still running, this would wait out the queue and be refused.
         assert server.client.post("/api/v1/tune", json={}).status_code == 200
+
+
+def test_a_backlog_of_races_turns_heavy_work_away():
+    async def crowd():
+        dispatcher, request = Dispatcher(), SimpleNamespace(receive=asyncio.Event().wait)
+        heavy = dispatcher.run(request, lambda _: "map", heavy=True)
+        races = [dispatcher.run(request, lambda _: "race", small=True) for _ in range(150)]
+        served = await asyncio.gather(heavy, *races, return_exceptions=True)
+        return served, await dispatcher.run(request, lambda _: "map", heavy=True)
+
+    with ThreadPoolExecutor(1) as pool:  # The browser tests hold this thread's event loop.
+        (refusal, *races), afterwards = pool.submit(asyncio.run, crowd()).result()
+    assert (refusal.status_code, set(races), afterwards) == (503, {"race"}, "map")
 
 
 def test_slow_clients_hold_up_no_one(server):

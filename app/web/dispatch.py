@@ -23,6 +23,8 @@ from .errors import busy
 T = TypeVar("T")
 AT_ONCE_WORK = 80_000_000
 """A few milliseconds: less than handing it to a thread and back costs under load."""
+MOST_BACKLOG = 100
+"""Races that together take about a tenth of a second."""
 _HEAVY_NICENESS = 10
 
 
@@ -79,12 +81,22 @@ class Dispatcher:
     def __init__(self) -> None:
         self.light = Queue("light", 1_000_000_000, threads=2, places=512, patience=10)
         self.heavy = Queue("heavy", limits.WORK, threads=2, places=32, patience=8, yields=True)
+        self._run_at_once = 0
+
+    async def _backlog(self) -> int:
+        """The races that wait in the light queue, or in the event loop's own."""
+        before = self._run_at_once
+        # The loop polls its sockets in one turn, and serves them in the next.
+        for _ in range(2):
+            await asyncio.sleep(0)
+        return self.light.length + self._run_at_once - before
 
     async def run(
         self, request: Request, work: Callable[[Job], T], small: bool = False, heavy: bool = False
     ) -> T:
         """`small` promises that even preparing the work is quick; `heavy` skips the light queue."""
         if small:
+            self._run_at_once += 1
             with suppress(TooMuchWorkError):
                 return work(Job(AT_ONCE_WORK, cores=1))
         client_left = asyncio.ensure_future(_until_gone(request))
@@ -93,7 +105,7 @@ class Dispatcher:
                 with suppress(TooMuchWorkError):
                     return await self.light.run(work, client_left)
             # A backlog of races is the sign of overload, and heavy work gives way first.
-            if self.light.length > 64:
+            if await self._backlog() > MOST_BACKLOG:
                 raise busy("heavy")
             return await self.heavy.run(work, client_left)
         finally:
