@@ -1,4 +1,4 @@
-"""Optax's Adam under jit in float64, and surfaces that the engine was not tuned to."""
+"""Optax's Adam under jit in float64, and surfaces that are not built in."""
 
 import jax
 import jax.numpy as jnp
