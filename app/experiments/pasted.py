@@ -29,7 +29,7 @@ def _cells(text: str) -> list[tuple[int, str]]:
             cells := [
                 cell
                 for part in re.split(r"\t|;|, ", line)
-                if (cell := part.strip(" \"'").rstrip(","))
+                if (cell := part.rstrip(",").strip(" \"'"))
             ]
         )
     ]
@@ -48,7 +48,7 @@ def _cells(text: str) -> list[tuple[int, str]]:
             and not re.match(r"[-+.]?\d", cells[0])
             and not _MISSING.fullmatch(cells[-1])
         ):
-            if _NUMBER.fullmatch(cells[-1].split()[-1]):
+            if _NUMBER.fullmatch(cells[-1].rpartition(" ")[2]):
                 raise ScenarioError(
                     _AT,
                     f"Line {number} could be a heading or a value. "
