@@ -43,8 +43,8 @@ def _working(source: IO[bytes]) -> Iterator[tuple[Any, Any]]:
     """The file's JSON, and a job that shows progress once it has run for half a second."""
     from tqdm import tqdm
 
-    from .experiments.inputs import ScenarioError, read_json
-    from .experiments.job import Job
+    from .scenario.inputs import ScenarioError, read_json
+    from .scenario.job import Job
 
     with tqdm(
         total=1, delay=0.5, leave=False, bar_format="{percentage:3.0f}% {bar} {remaining} left"
@@ -136,10 +136,10 @@ def serve(
 )
 def run(source: IO[bytes], output: str | None, kind: Any) -> None:
     """Race a scenario, and print the scoreboard or write a file."""
-    from .experiments.plan import prepare
     from .experiments.race import race
-    from .experiments.scenario import Scenario
     from .export import formats, table
+    from .runs.plan import prepare
+    from .scenario.models import Scenario
 
     if output and not kind:
         kind = "json" if output == "-" else _FORMATS.get(Path(output).suffix.lower())

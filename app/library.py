@@ -5,19 +5,20 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .experiments import averages as averages_lab
 from .experiments import ensemble as ensembles
 from .experiments import league as leagues
-from .experiments import picture, tuning
-from .experiments import saddles as saddles_lab
 from .experiments import sweep as sweeps
-from .experiments.inputs import Input, ScenarioError, read_json
-from .experiments.job import Job
-from .experiments.plan import prepare
+from .experiments import tuning
 from .experiments.race import Race, race
-from .experiments.reference import catalog as describe
-from .experiments.scenario import Scenario
 from .export import figure, formats, table
+from .labs import averages as averages_lab
+from .labs import saddles as saddles_lab
+from .runs.plan import prepare
+from .scenario.inputs import Input, ScenarioError, read_json
+from .scenario.job import Job
+from .scenario.models import Scenario
+from .scenario.reference import catalog as describe
+from .surfaces import grid
 
 if TYPE_CHECKING:
     import plotly.graph_objects
@@ -76,9 +77,9 @@ def run(scenario: Source = None, /, *, progress: Progress = None, **fields: Any)
     return Result(done.plan, done.runs)
 
 
-def surface(request: Source = None, /, **fields: Any) -> picture.Picture:
+def surface(request: Source = None, /, **fields: Any) -> grid.SurfaceGrid:
     """Sample a surface and find its flat points."""
-    return picture.picture(read(picture.SurfaceRequest, request, fields), Job())
+    return grid.surface_grid(read(grid.SurfaceRequest, request, fields), Job())
 
 
 def sweep(request: Source = None, /, *, progress: Progress = None, **fields: Any) -> sweeps.Sweep:

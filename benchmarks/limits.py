@@ -5,7 +5,7 @@ import resource
 import subprocess
 from functools import partial
 
-from descent_lab.experiments.limits import STATED
+from descent_lab.scenario.limits import STATED
 
 from tests.harness import Server
 

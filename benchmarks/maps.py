@@ -10,7 +10,7 @@ from functools import partial
 import jax.numpy as jnp
 import numba
 import numpy as np
-from descent_lab.experiments.job import CORES
+from descent_lab.scenario.job import CORES
 
 from tests.harness import Server
 

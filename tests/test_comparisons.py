@@ -3,8 +3,8 @@ import threading
 import descent_lab as lab
 import numpy as np
 import pytest
-from descent_lab.experiments.job import Job, StoppedError
 from descent_lab.experiments.sweep import SweepRequest, sweep
+from descent_lab.scenario.job import Job, StoppedError
 from numpy.testing import assert_array_equal
 
 FIELDS = ["final_x", "final_y", "final_loss", "reached_at", "settled_at", "outcome"]

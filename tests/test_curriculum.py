@@ -1,11 +1,11 @@
 """The lessons' own experiments give the figures that independent NumPy runs gave."""
 
 import pytest
-from descent_lab.experiments.job import Job
 from descent_lab.lessons.checks import mistakes
 from descent_lab.lessons.loader import load_course
 from descent_lab.lessons.measures import Measures
 from descent_lab.lessons.setups import experiment_setup
+from descent_lab.scenario.job import Job
 
 COURSE = load_course()
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import descent_lab as lab
 import pytest
 from descent_lab import cli
-from descent_lab.experiments.limits import STATED
 from descent_lab.formula.functions import FUNCTIONS
 from descent_lab.lessons.checks import mistakes
 from descent_lab.lessons.loader import load
+from descent_lab.scenario.limits import STATED
 from markdown_it import MarkdownIt
 from numpy.testing import assert_array_equal
 

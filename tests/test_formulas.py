@@ -4,12 +4,12 @@ from xml.etree import ElementTree
 import descent_lab as lab
 import numpy as np
 import pytest
-from descent_lab.experiments.scenario import SurfaceSpec
-from descent_lab.experiments.terrain import terrain_of
 from descent_lab.formula.errors import FormulaError
 from descent_lab.formula.formula import RULE, SCHEDULE, SURFACE, read
 from descent_lab.formula.functions import FUNCTIONS
 from descent_lab.formula.mathml import to_mathml
+from descent_lab.scenario.models import SurfaceSpec
+from descent_lab.surfaces.surface import surface_of
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -18,8 +18,8 @@ X, Y = 0.7, -1.3
 
 
 def heights(formula, x, y, **params):
-    terrain = terrain_of(SurfaceSpec(formula=formula, params=params))
-    return terrain.heights(*np.atleast_1d(*np.broadcast_arrays(np.float64(x), np.float64(y))))
+    surface = surface_of(SurfaceSpec(formula=formula, params=params))
+    return surface.heights(*np.atleast_1d(*np.broadcast_arrays(np.float64(x), np.float64(y))))
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ class Torch:
 
 
 @dataclass(frozen=True)
-class Optimizer:
+class BuiltInOptimizer:
     name: str
     title: str
     rule: str
@@ -87,7 +87,7 @@ _ADAM_PAPER = "Kingma and Ba (2015), Adam: A Method for Stochastic Optimization"
 OPTIMIZERS = {
     optimizer.name: optimizer
     for optimizer in (
-        Optimizer(
+        BuiltInOptimizer(
             "gd",
             "GD",
             "w = w - lr*g",
@@ -101,7 +101,7 @@ OPTIMIZERS = {
             lambda _: Torch("SGD", {}),
             aliases=("sgd",),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "momentum",
             "Momentum",
             f"{_VELOCITY}w = w - lr*v",
@@ -115,7 +115,7 @@ OPTIMIZERS = {
             _momentum_rate,
             _torch_sgd,
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "nesterov",
             "Nesterov",
             f"{_VELOCITY}w = w - lr*(beta*v + if(average, (1 - beta)*g, g))",
@@ -127,7 +127,7 @@ OPTIMIZERS = {
             _momentum_rate,
             lambda p: _torch_sgd(p, nesterov=True),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "adagrad",
             "Adagrad",
             f"s = s + g^2\n{_ROOT_STEP}",
@@ -146,7 +146,7 @@ OPTIMIZERS = {
                 else {"eps": p["eps"]},
             ),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "rmsprop",
             "RMSprop",
             f"s = beta*s + (1 - beta)*g^2\n{_ROOT_STEP}",
@@ -163,7 +163,7 @@ OPTIMIZERS = {
                 else Torch("RMSprop", {"alpha": p["beta"], "eps": p["eps"]})
             ),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "adadelta",
             "Adadelta",
             "s = rho*s + (1 - rho)*g^2\n"
@@ -182,7 +182,7 @@ OPTIMIZERS = {
             lambda *_: 1,
             lambda p: Torch("Adadelta", dict(p)),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "adam",
             "Adam",
             f"{_ADAM}w = w - lr*m_hat/(sqrt(v_hat) + eps)",
@@ -195,7 +195,7 @@ OPTIMIZERS = {
             _adaptive(1),
             _torch_adam("Adam"),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "adamw",
             "AdamW",
             f"{_ADAM}w = w*(1 - lr*weight_decay) - lr*m_hat/(sqrt(v_hat) + eps)",
@@ -207,7 +207,7 @@ OPTIMIZERS = {
             _adaptive(1),
             _torch_adam("AdamW", "weight_decay"),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "amsgrad",
             "AMSGrad",
             f"{_M}{_V}v_max = max(v_max, v)\n{_M_HAT}"
@@ -221,7 +221,7 @@ OPTIMIZERS = {
             _adaptive(1),
             _torch_adam("Adam", amsgrad=True),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "adamax",
             "Adamax",
             f"{_M}u = max(beta2*u, abs(g) + eps)\n{_M_HAT}w = w - lr*m_hat/u",
@@ -233,7 +233,7 @@ OPTIMIZERS = {
             _adaptive(2),
             _torch_adam("Adamax"),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "radam",
             "RAdam",
             f"{_M}{_V}{_M_HAT}"
@@ -250,7 +250,7 @@ OPTIMIZERS = {
             lambda plain, adaptive, _: min(2 * adaptive, 2 * plain),
             _torch_adam("RAdam"),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "nadam",
             "NAdam",
             f"{_M}{_V}"
@@ -278,7 +278,7 @@ OPTIMIZERS = {
             _adaptive(1),
             _torch_adam("NAdam", "momentum_decay"),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "lion",
             "Lion",
             "c = beta1*m + (1 - beta1)*g\n"
@@ -296,7 +296,7 @@ OPTIMIZERS = {
             ),
             _adaptive(0.3),
         ),
-        Optimizer(
+        BuiltInOptimizer(
             "adabelief",
             "AdaBelief",
             f"{_M}s = beta2*s + (1 - beta2)*(g - m)^2 + eps\n{_M_HAT}"

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from ..formula.formula import SURFACE, Formula, read
+from ..formula.tokens import Dialect
 from . import datasets
 from .parameters import Parameter, Setting
 
@@ -11,7 +13,7 @@ MAX_ROWS = 50_000
 
 
 @dataclass(frozen=True)
-class Surface:
+class BuiltInSurface:
     name: str
     title: str
     formula: str
@@ -27,6 +29,11 @@ class Surface:
     dataset: datasets.Dataset | None = None
     rate_factors: Mapping[str, float] = field(default_factory=dict)
     """For the optimizers whose usual default is a poor one here."""
+
+
+def formula_of(entry: BuiltInSurface) -> Formula:
+    dialect = Dialect("surface", ("x", "y", *entry.dataset.columns)) if entry.dataset else SURFACE
+    return read(entry.formula, dialect)
 
 
 def _square(half: float) -> Domain:
@@ -60,7 +67,7 @@ _POSITIVE = (1e-6, 1e6)
 SURFACES = {
     surface.name: surface
     for surface in (
-        Surface(
+        BuiltInSurface(
             "bowl",
             "Elongated bowl",
             "a = angle*pi/180\nu = x*cos(a) + y*sin(a)\nv = -x*sin(a) + y*cos(a)\n"
@@ -82,7 +89,7 @@ SURFACES = {
                 Parameter("angle", 0, "How far it is turned, in degrees.", (-90, 90)),
             ),
         ),
-        Surface(
+        BuiltInSurface(
             "saddle",
             "Saddle",
             "x^2/2 + (y^2 - 1)^2/4",
@@ -93,7 +100,7 @@ SURFACES = {
             0.05,
             0.05,
         ),
-        Surface(
+        BuiltInSurface(
             "plateau",
             "Plateau",
             "1 - exp(-(x^2 + y^2)/2)",
@@ -104,7 +111,7 @@ SURFACES = {
             0.6,
             0.1,
         ),
-        Surface(
+        BuiltInSurface(
             "monkey_saddle",
             "Monkey saddle",
             "x^3 - 3*x*y^2 + 0.75*(x^2 + y^2)^2",
@@ -114,7 +121,7 @@ SURFACES = {
             0.05,
             0.03,
         ),
-        Surface(
+        BuiltInSurface(
             "two_wells",
             "Two wells",
             "(x^2 - 1)^2 + tilt*x + y^2",
@@ -125,7 +132,7 @@ SURFACES = {
             0.1,
             (Parameter("tilt", 0.3, "How much deeper the left well is.", (-1, 1)),),
         ),
-        Surface(
+        BuiltInSurface(
             "rosenbrock",
             "Rosenbrock valley",
             "(a - x)^2 + b*(y - x^2)^2",
@@ -140,7 +147,7 @@ SURFACES = {
             ),
             rate_factors={"radam": 3},
         ),
-        Surface(
+        BuiltInSurface(
             "beale",
             "Beale",
             "(1.5 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2",
@@ -151,7 +158,7 @@ SURFACES = {
             0.1,
             rate_factors={"radam": 0.5},
         ),
-        Surface(
+        BuiltInSurface(
             "himmelblau",
             "Himmelblau",
             "(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
@@ -162,7 +169,7 @@ SURFACES = {
             0.1,
             rate_factors={"radam": 4},
         ),
-        Surface(
+        BuiltInSurface(
             "rastrigin",
             "Rastrigin",
             "2*a + x^2 + y^2 - a*cos(2*pi*x) - a*cos(2*pi*y)",
@@ -173,7 +180,7 @@ SURFACES = {
             0.05,
             (Parameter("a", 10, "How deep the pits are.", (0, 10), allowed=(0, 1e6)),),
         ),
-        Surface(
+        BuiltInSurface(
             "ackley",
             "Ackley",
             "20 + e - 20*exp(-0.2*sqrt((x^2 + y^2)/2)) - exp((cos(2*pi*x) + cos(2*pi*y))/2)",
@@ -183,7 +190,7 @@ SURFACES = {
             0.02,
             0.1,
         ),
-        Surface(
+        BuiltInSurface(
             "six_hump_camel",
             "Six-hump camel",
             "(4 - 2.1*x^2 + x^4/3)*x^2 + x*y + (4*y^2 - 4)*y^2",
@@ -193,7 +200,7 @@ SURFACES = {
             0.03,
             0.05,
         ),
-        Surface(
+        BuiltInSurface(
             "booth",
             "Booth",
             "(x + 2*y - 7)^2 + (2*x + y - 5)^2",
@@ -203,7 +210,7 @@ SURFACES = {
             0.05,
             0.4,
         ),
-        Surface(
+        BuiltInSurface(
             "styblinski_tang",
             "Styblinski–Tang",
             "(x^4 - 16*x^2 + 5*x + y^4 - 16*y^2 + 5*y)/2",
@@ -214,7 +221,7 @@ SURFACES = {
             0.1,
             rate_factors={"radam": 2},
         ),
-        Surface(
+        BuiltInSurface(
             "pure_saddle",
             "Pure saddle",
             "x^2 - y^2",
@@ -224,7 +231,7 @@ SURFACES = {
             0.015,
             0.01,
         ),
-        Surface(
+        BuiltInSurface(
             "cliff",
             "Cliff",
             "((x + 1)^2 + y^2)/10 + height*sigmoid(steepness*x)",
@@ -239,7 +246,7 @@ SURFACES = {
                 Parameter("steepness", 30, "How sudden the wall is.", (1, 100), "log", _POSITIVE),
             ),
         ),
-        Surface(
+        BuiltInSurface(
             "flat_and_sharp",
             "Flat and sharp",
             "1 - exp(-((x + 1.5)^2 + y^2)/3) - exp(-((x - 1.5)^2 + y^2)/width^2) + (x^2 + y^2)/50",
@@ -254,7 +261,7 @@ SURFACES = {
                 ),
             ),
         ),
-        Surface(
+        BuiltInSurface(
             "linear_regression",
             "Linear regression",
             _squared_error(datasets.LINE),
@@ -266,7 +273,7 @@ SURFACES = {
             _rows(200, 0.5),
             datasets.LINE,
         ),
-        Surface(
+        BuiltInSurface(
             "logistic_regression",
             "Logistic regression",
             "z = x*input + y\nsoftplus(z) - target*z",
@@ -278,7 +285,7 @@ SURFACES = {
             _rows(200, 0.5),
             datasets.CLASSES,
         ),
-        Surface(
+        BuiltInSurface(
             "sparse_features",
             "Sparse features",
             _squared_error(datasets.SPARSE),
@@ -291,7 +298,7 @@ SURFACES = {
             _rows(500, 0.5),
             datasets.SPARSE,
         ),
-        Surface(
+        BuiltInSurface(
             "tiny_network",
             "Tiny network",
             _squared_error(datasets.CURVE),

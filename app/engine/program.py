@@ -10,6 +10,9 @@ from .instructions import Floats, Integers
 from .kernel import run_blocks
 from .simd import LANES
 
+Rows = dict[str, Floats]
+"""Results by name."""
+
 NO_NOISE = np.empty((0, 2))
 NO_COLUMNS = np.empty((0, 0))
 # Reading an instruction takes about as long as applying it to this many lanes.
@@ -59,7 +62,7 @@ class Program:
         feed: Feed,
         windows: Sequence[tuple[int, int]] = (),
         traced: int = 0,
-    ) -> tuple[Floats, Floats]:
+    ) -> tuple[Rows, Rows]:
         """Each output's last value by lane, and the first `traced` outputs by step."""
         initial = self.initial.copy()
         for name, register in self.inputs.items():
@@ -86,4 +89,5 @@ class Program:
             results,
             trace,
         )
-        return results, trace
+        names = self.output_names
+        return dict(zip(names, results, strict=True)), dict(zip(names, trace, strict=False))

@@ -1,1 +1,1 @@
-"""A scenario in, a result out: races, maps, tuning and the labs."""
+"""Many runs compared: races, maps, tuning, leagues and ensembles."""

@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from ..engine.instructions import Floats
-from . import limits
-from .arrays import Counts, Series
-from .inputs import NotSwitch
-from .job import Job
-from .plan import prepare
-from .scenario import Scenario
-from .simulation import Simulation
+from ..runs.plan import prepare
+from ..runs.simulation import Simulation
+from ..scenario import limits
+from ..scenario.arrays import Counts, Series
+from ..scenario.inputs import NotSwitch
+from ..scenario.job import Job
+from ..scenario.models import Scenario
 
 MOST_POINTS = 1001
 
@@ -59,14 +59,17 @@ def ensemble(request: EnsembleRequest, job: Job) -> Ensemble:
 
     def follow(simulation: Simulation, seed: int) -> Floats:
         results, trace = simulation.run({}, seed % (limits.SEED + 1), traced=3)
-        last = int(results[-1, 0])
+        last = int(results["last_step"][0])
         if last < 0:
             raise plan.undefined_start()
         return np.concatenate(
-            [trace[1:, last], [last], np.where(steps <= last, trace[0, steps], np.inf)]
+            [
+                [trace["x"][last], trace["y"][last], last],
+                np.where(steps <= last, trace["loss"][steps], np.inf),
+            ]
         )
 
-    simulations = [Simulation(plan, runner, ()) for runner in plan.runners]
+    simulations = [Simulation(plan, optimizer, ()) for optimizer in plan.optimizers]
     job.charge(
         request.seeds * sum(each.work() for each in simulations),
         "Use fewer seeds, steps or optimizers.",
@@ -79,10 +82,10 @@ def ensemble(request: EnsembleRequest, job: Job) -> Ensemble:
     ]
     table = np.array(job.map(tasks)).reshape(request.seeds, len(simulations), -1)
     spreads = []
-    for runner, rows in zip(plan.runners, table.transpose(1, 0, 2), strict=True):
+    for optimizer, rows in zip(plan.optimizers, table.transpose(1, 0, 2), strict=True):
         low, median, high = np.quantile(rows[:, 3:], (0.1, 0.5, 0.9), axis=0, method="inverted_cdf")
         ended = int((rows[:, 2] < request.steps).sum())
         spreads.append(
-            Spread(runner.label, low, median, high, rows[:, 0].copy(), rows[:, 1].copy(), ended)
+            Spread(optimizer.label, low, median, high, rows[:, 0].copy(), rows[:, 1].copy(), ended)
         )
     return Ensemble(plan.scenario, steps, spreads)

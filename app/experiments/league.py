@@ -7,13 +7,13 @@ from typing import Annotated
 from pydantic import ConfigDict, Field
 
 from ..catalog.surfaces import SURFACES
-from .inputs import ScenarioError
-from .job import Job
-from .scenario import SurfaceSpec
-from .terrain import terrain_of
+from ..scenario.inputs import ScenarioError
+from ..scenario.job import Job
+from ..scenario.models import SurfaceSpec
+from ..surfaces.surface import surface_of
 from .tuning import (
+    BestSetting,
     Criterion,
-    Evidence,
     Search,
     TuneRequest,
     affordable_budget,
@@ -45,7 +45,7 @@ class Fixture:
     surface: str
     title: str
     budget: int
-    results: list[Evidence]
+    results: list[BestSetting]
     ranks: list[int] | None
     """From 1; equal results share a rank. A surface with no minimum is not scored."""
 
@@ -66,8 +66,8 @@ class League:
     fixtures: list[Fixture]
 
 
-def _ranks(results: list[Evidence], criterion: Criterion, lowest: float) -> list[int]:
-    def score(result: Evidence) -> tuple[float, float]:
+def _ranks(results: list[BestSetting], criterion: Criterion, lowest: float) -> list[int]:
+    def score(result: BestSetting) -> tuple[float, float]:
         # Differences in the last digits of a loss decide nothing.
         loss = (
             math.inf
@@ -85,7 +85,7 @@ def _ranks(results: list[Evidence], criterion: Criterion, lowest: float) -> list
 def _heat(request: LeagueRequest, surface: SurfaceSpec, index: int) -> list[Search]:
     update: dict[str, object] = {"surface": surface}
     try:
-        if not terrain_of(surface).rows:
+        if not surface_of(surface).rows:
             optimizers = [
                 spec.model_copy(update={"batch_size": None}) for spec in request.optimizers
             ]
@@ -116,9 +116,9 @@ def league(request: LeagueRequest, job: Job) -> League:
     )
     job.charge(0, "Use fewer or shorter formulas.", typed * _CHARACTER_WORK)
     heats, budgets = [], []
-    for index, surface in enumerate(surfaces):
+    for index, spec in enumerate(surfaces):
         job.check()
-        heats.append(heat := _heat(request, surface, index))
+        heats.append(heat := _heat(request, spec, index))
         budgets.append(request.budget or affordable_budget(heat, 1024, 400_000_000))
         pay_for(heat, budgets[-1], job)
     search_all(
@@ -128,14 +128,14 @@ def league(request: LeagueRequest, job: Job) -> League:
 
     fixtures = []
     for heat, budget in zip(heats, budgets, strict=True):
-        terrain, results = heat[0].plan.terrain, [search.evidence() for search in heat]
+        surface, results = heat[0].plan.surface, [search.evidence() for search in heat]
         ranks = (
-            None if terrain.lowest is None else _ranks(results, request.criterion, terrain.lowest)
+            None if surface.lowest is None else _ranks(results, request.criterion, surface.lowest)
         )
         name, title = (
-            (terrain.entry.name, terrain.entry.title)
-            if terrain.entry
-            else ("typed", terrain.choice.shape.formula.text)
+            (surface.entry.name, surface.entry.title)
+            if surface.entry
+            else ("typed", surface.choice.definition.formula.text)
         )
         fixtures.append(Fixture(name, title, budget, results, ranks))
     standings = []

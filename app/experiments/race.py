@@ -6,22 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from . import limits, verdict
-from .arrays import Numbers, Series
-from .descent import EVIDENCE
-from .details import Details, details_of, traced_values
-from .inputs import ScenarioError
-from .job import VALUE_WORK, Job
-from .plan import Plan
-from .scenario import Scenario
-from .simulation import Simulation, settled_at
-from .wording import message
+from ..runs import verdict
+from ..runs.details import Details, details_of, traced_values
+from ..runs.loop import EVIDENCE
+from ..runs.plan import Plan
+from ..runs.simulation import Simulation, settled_at
+from ..runs.wording import message
+from ..scenario import limits
+from ..scenario.arrays import Numbers, Series
+from ..scenario.inputs import ScenarioError
+from ..scenario.job import VALUE_WORK, Job
+from ..scenario.models import Scenario
 
 _FIELDS = ("outcome", "reached_at", "settled_at")
-# A race's results end with the watched values, in this order.
-_TAIL = (*EVIDENCE[3:6], "reached_at", "last_above", *EVIDENCE[6:])
-_EVIDENCE_ROWS = np.array([0, 1, 2, *(_TAIL.index(name) - len(_TAIL) for name in EVIDENCE[3:])])
-_REACHED, _LAST_ABOVE = (_TAIL.index(name) - len(_TAIL) for name in ("reached_at", "last_above"))
 
 
 @dataclass
@@ -63,7 +60,7 @@ class Race:
     @property
     def floor(self) -> float | None:
         """The lowest known minimum, unless a run has gone below it."""
-        lowest = self.plan.terrain.lowest
+        lowest = self.plan.surface.lowest
         if lowest is None or any(
             run.loss.min() < lowest - 1e-9 * (1 + abs(lowest)) for run in self.runs
         ):
@@ -87,11 +84,11 @@ def _whole(value: float) -> int | None:
 def race(plan: Plan, job: Job) -> Race:
     scenario = plan.given
     tasks, traced = [], 0
-    for runner in plan.runners:
-        extra = ("workings",) if scenario.details else ("rate",) if runner.scheduled else ()
-        simulation = Simulation(plan, runner, _FIELDS + extra)
-        rows = len(simulation.program.output_names) - len(_TAIL)
-        traced += traced_values(runner) if scenario.details else rows
+    for optimizer in plan.optimizers:
+        extra = ("workings",) if scenario.details else ("rate",) if optimizer.scheduled else ()
+        simulation = Simulation(plan, optimizer, _FIELDS + extra)
+        rows = simulation.program.output_names.index("final_loss")
+        traced += traced_values(optimizer) if scenario.details else rows
         tasks.append((simulation.work(), partial(simulation.run, {}, scenario.seed, rows)))
     _check_reply_size(traced * scenario.steps, job)
     job.charge(
@@ -101,30 +98,32 @@ def race(plan: Plan, job: Job) -> Race:
     )
     outputs = job.map(tasks)
 
-    evidence = np.concatenate([results[_EVIDENCE_ROWS] for results, _ in outputs], axis=1)
-    random = np.array([plan.is_random(runner) for runner in plan.runners])
-    reasons, basins = verdict.judge(plan.terrain, evidence, scenario.steps, random)
+    evidence = {
+        name: np.concatenate([results[name] for results, _ in outputs]) for name in EVIDENCE
+    }
+    random = np.array([plan.is_random(optimizer) for optimizer in plan.optimizers])
+    reasons, basins = verdict.judge(plan.surface, evidence, scenario.steps, random)
     runs = []
-    for runner, (results, trace), reason, basin in zip(
-        plan.runners, outputs, reasons.tolist(), basins.tolist(), strict=True
+    for optimizer, (results, trace), reason, basin in zip(
+        plan.optimizers, outputs, reasons.tolist(), basins.tolist(), strict=True
     ):
-        last_step = int(results[-1, 0])
+        last_step = int(results["last_step"][0])
         if last_step < 0:
             raise plan.undefined_start()
-        trace = trace[:, : last_step + 1]  # noqa: PLW2901
-        loss, x, y = trace[0], trace[1], trace[2]
+        trace = {name: row[: last_step + 1] for name, row in trace.items()}  # noqa: PLW2901
+        loss, x, y = trace["loss"], trace["x"], trace["y"]
         runs.append(
             Run(
-                runner.label,
+                optimizer.label,
                 x,
                 y,
                 loss,
                 verdict.OUTCOMES[verdict.OUTCOME_OF[reason]],
-                message(plan, runner, reason, basin, trace),
-                _whole(results[_REACHED, 0]),
-                _whole(settled_at(results[_LAST_ABOVE], results[-1], scenario.steps)[0]),
-                trace[3, 1:] if runner.scheduled else None,
-                details_of(plan, runner, trace) if scenario.details else None,
+                message(plan, optimizer, reason, basin, trace),
+                _whole(results["reached_at"][0]),
+                _whole(settled_at(results["last_above"], results["last_step"], scenario.steps)[0]),
+                trace["rate"][1:] if optimizer.scheduled else None,
+                details_of(plan, optimizer, trace) if scenario.details else None,
             )
         )
     return Race(plan, runs)

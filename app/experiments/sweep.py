@@ -14,14 +14,14 @@ from pydantic import ConfigDict, Field
 from ..catalog.parameters import RATE, Parameter
 from ..engine.instructions import Floats
 from ..formula.errors import suggest
-from . import limits
-from .inputs import AnyCase, Input, Location, NotSwitch, Number, ScenarioError
-from .job import Job
-from .picture import CriticalPoint, critical_points
-from .plan import Plan, prepare
-from .scenario import Name, OptimizerSpec, Scenario
-from .simulation import Simulation
-from .verdict import OUTCOMES
+from ..runs.plan import Plan, prepare
+from ..runs.simulation import Simulation
+from ..runs.verdict import OUTCOMES
+from ..scenario import limits
+from ..scenario.inputs import AnyCase, Input, Location, NotSwitch, Number, ScenarioError
+from ..scenario.job import Job
+from ..scenario.models import Name, OptimizerSpec, Scenario
+from ..surfaces.grid import CriticalPoint, listed
 
 FieldName = Literal[
     "final_x", "final_y", "final_loss", "reached_at", "settled_at", "rested_at", "outcome", "basin"
@@ -105,13 +105,13 @@ class Sweep:
 
 
 def _setting(over: str, plan: Plan, at: Location) -> tuple[str, Parameter]:
-    runner = plan.runners[0]
+    optimizer = plan.optimizers[0]
     known = {name: (name, parameter) for name, parameter in _SETTINGS.items()}
     # A name that several of them use means the optimizer's.
-    for choice in (plan.terrain.choice, runner.schedule, runner.rule):
+    for choice in (plan.surface.choice, optimizer.schedule, optimizer.rule):
         for name, parameter in choice.parameters.items():
             if not isinstance(choice.settings[name], bool):
-                known[f"params.{name}"] = f"{choice.shape.prefix}.{name}", parameter
+                known[f"params.{name}"] = f"{choice.definition.prefix}.{name}", parameter
     if found := known.get(over) or known.get(over.lower()):
         return found
     raise ScenarioError((*at, "over"), f"'{over}' cannot be swept here. {suggest(over, known)}")
@@ -133,7 +133,7 @@ def _variant(plan: Plan, settings: dict[str, float]) -> Plan:
     if not settings:
         return plan
     surface = plan.given.surface.model_copy(
-        update={"params": plan.terrain.choice.settings | settings}
+        update={"params": plan.surface.choice.settings | settings}
     )
     return prepare(
         plan.scenario.model_copy(update={"surface": surface, "target": plan.given.target})
@@ -157,17 +157,17 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
     inner = [(axis, stride) for axis, stride in strided if not axis.needs_own_plan]
     varying = frozenset(axis.input for axis, _ in inner)
     lanes, plans = (math.prod(len(axis.values) for axis, _ in part) for part in (inner, outer))
-    model = Simulation(plan, plan.runners[0], fields, varying)
+    model = Simulation(plan, plan.optimizers[0], fields, varying)
 
     def simulate(own: Plan) -> Simulation:
-        return model if own is plan else Simulation(own, own.runners[0], fields, varying)
+        return model if own is plan else Simulation(own, own.optimizers[0], fields, varying)
 
     rows = [float(axis.values.max()) for axis in axes if axis.input == "surface.rows"]
     costliest = simulate(_variant(plan, {"rows": rows[0]} if rows else {}))
     pieces = list(costliest.slices(lanes))
     costs = [costliest.work(piece.stop - piece.start) for piece in pieces]
     resurveys = any(axis.input != "seed" for axis, _ in outer)
-    survey = costliest.plan.terrain.survey_work() + _PLAN_WORK if resurveys else 0
+    survey = costliest.plan.surface.survey_work() + _PLAN_WORK if resurveys else 0
     job.charge(plans * (sum(costs) + len(pieces) * survey), _CURE)
     arrays: dict[str, NDArray[Any]] = {
         name: np.empty(math.prod(shape), np.int8 if name == "outcome" else np.float64)
@@ -200,4 +200,4 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
     ]
     job.map(tasks)
     shaped = {name: array.reshape(shape) for name, array in arrays.items()}
-    return Sweep(plan.scenario, axes, shaped, critical_points(plan.terrain.minima))
+    return Sweep(plan.scenario, axes, shaped, listed(plan.surface.minima))

@@ -9,13 +9,13 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from ..engine.instructions import Floats, Integers
-from . import limits
-from .arrays import Series
-from .inputs import AnyCase, NotSwitch, ScenarioError
-from .job import Job
-from .plan import Plan, Runner, prepare
-from .scenario import Positive, Scenario
-from .simulation import Simulation
+from ..runs.plan import Optimizer, Plan, prepare
+from ..runs.simulation import Simulation
+from ..scenario import limits
+from ..scenario.arrays import Series
+from ..scenario.inputs import AnyCase, NotSwitch, ScenarioError
+from ..scenario.job import Job
+from ..scenario.models import Positive, Scenario
 
 Criterion = Literal["settled_at", "final_loss"]
 CURVE_POINTS = 161
@@ -52,7 +52,7 @@ class Curve:
 
 
 @dataclass
-class Evidence:
+class BestSetting:
     label: str
     lr: float
     params: dict[str, float]
@@ -72,7 +72,7 @@ class Tuning:
     scenario: Scenario
     criterion: Criterion
     budget: int
-    evidence: list[Evidence]
+    evidence: list[BestSetting]
 
 
 def _spread(count: int, dimensions: int) -> Floats:
@@ -93,13 +93,13 @@ def _significant(values: Floats, digits: int) -> Floats:
 class Search:
     """One optimizer's trials, as points in a unit cube: the rate, then any betas."""
 
-    def __init__(self, plan: Plan, runner: Runner, request: TuneRequest) -> None:
-        self.plan, self.runner, self._request = plan, runner, request
-        memories = [name for name, p in runner.rule.parameters.items() if p.scale == "near_one"]
+    def __init__(self, plan: Plan, optimizer: Optimizer, request: TuneRequest) -> None:
+        self.plan, self.optimizer, self._request = plan, optimizer, request
+        memories = [name for name, p in optimizer.rule.parameters.items() if p.scale == "near_one"]
         self.betas = memories[:2] if request.betas else []
         self._inputs = ["lr", *(f"params.{name}" for name in self.betas)]
-        self.simulation = Simulation(plan, runner, _FIELDS, frozenset(self._inputs))
-        count = request.seeds if plan.is_random(runner) else 1
+        self.simulation = Simulation(plan, optimizer, _FIELDS, frozenset(self._inputs))
+        count = request.seeds if plan.is_random(optimizer) else 1
         self.seeds = [(request.seed + offset) % (limits.SEED + 1) for offset in range(count)]
         self.points = np.empty((0, len(self._inputs)))
         self.scores = np.empty((2, 0))
@@ -158,7 +158,7 @@ class Search:
         nearest = np.argsort(distances)[: max(5, len(distances) // 80)]
         return bool(np.sort(self.scores[0, nearest])[len(nearest) // 2] > 1.5 * settled + 5)
 
-    def evidence(self, curve: Curve | None = None) -> Evidence:
+    def evidence(self, curve: Curve | None = None) -> BestSetting:
         best = self.ranking()[:1]
         point, (settled, loss) = self.points[best], self.scores[:, best].ravel().tolist()
         lr, *betas = (float(values[0]) for values in self.settings(point).values())
@@ -177,8 +177,8 @@ class Search:
             message += " Nearby settings do much worse, so this is partly luck."
         if at_edge:
             message += " This rate is at the edge of the range, so a better one may lie beyond."
-        return Evidence(
-            self.runner.label,
+        return BestSetting(
+            self.optimizer.label,
             lr,
             dict(zip(self.betas, betas, strict=True)),
             settled if settled < np.inf else None,
@@ -244,9 +244,9 @@ def searches_for(request: TuneRequest) -> list[Search]:
             ("lr_range",), "The range goes from low to high, within 1e-100 and 1e100."
         )
     plan = prepare(request)
-    if np.isnan(plan.terrain.heights(*np.array([plan.start]).T)[0]):
+    if np.isnan(plan.surface.heights(*np.array([plan.start]).T)[0]):
         raise plan.undefined_start()
-    return [Search(plan, runner, request) for runner in plan.runners]
+    return [Search(plan, optimizer, request) for optimizer in plan.optimizers]
 
 
 def tune(request: TuneRequest, job: Job) -> Tuning:
@@ -260,12 +260,12 @@ def tune(request: TuneRequest, job: Job) -> Tuning:
     ]
     tuned = [
         spec.model_copy(
-            update={"lr": found.lr, "params": search.runner.rule.settings | found.params}
+            update={"lr": found.lr, "params": search.optimizer.rule.settings | found.params}
         )
         for spec, search, found in zip(request.optimizers, searches, evidence, strict=True)
     ]
     # Labels made from the old rates would now mislead, so the plan is made again.
     plan = prepare(request.model_copy(update={"optimizers": tuned}))
-    for found, runner in zip(evidence, plan.runners, strict=True):
-        found.label = runner.label
+    for found, optimizer in zip(evidence, plan.optimizers, strict=True):
+        found.label = optimizer.label
     return Tuning(plan.scenario, request.criterion, budget, evidence)

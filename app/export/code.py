@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from textwrap import fill
 
 from ..catalog.optimizers import Torch
-from ..experiments.choices import Choice
-from ..experiments.plan import Plan, Runner
 from ..formula.python import Library, Printer, graph_lines, identifier
 from ..formula.syntax import Line
+from ..runs.plan import Optimizer, Plan
+from ..scenario.choices import Choice
 
 _BATCHES = '''
 def batches(size):
@@ -34,13 +34,13 @@ def _indented(lines: Iterable[str]) -> list[str]:
 class _Script:
     def __init__(self, plan: Plan, library: Library) -> None:
         self.plan, self.library = plan, library
-        self.columns = plan.terrain.calculus.columns
+        self.columns = plan.surface.derivatives.columns
         # Array scalars divide by zero as the kernel does, where Python's floats would raise.
         self.scalar = "np.float64" if library == "np" else "torch.tensor"
         self.array = "np.array" if library == "np" else "torch.tensor"
 
     def _settings(self, choice: Choice) -> list[str]:
-        used = choice.shape.formula.parameters
+        used = choice.definition.formula.parameters
         return [
             f"{identifier(name)} = {self.scalar}({float(value)!r})"
             for name, value in choice.settings.items()
@@ -49,7 +49,7 @@ class _Script:
 
     def _lines(self, choice: Choice, result: str = "") -> list[str]:
         """The formula's lines. `result` names the last line's value."""
-        formula, switches = choice.shape.formula, dict(choice.shape.switches)
+        formula, switches = choice.definition.formula, dict(choice.definition.switches)
         lines = [line._replace(value=line.value.with_switches(switches)) for line in formula.lines]
         if result:
             lines[-1] = lines[-1]._replace(target=result)
@@ -65,7 +65,7 @@ class _Script:
         return list(map(Printer(self.library, defined).line, lines))
 
     def header(self) -> str:
-        scenario, terrain = self.plan.given, self.plan.terrain
+        scenario, surface = self.plan.given, self.plan.surface
         lines = ["import numpy as np"]
         if self.library == "torch":
             lines += ["import torch", "", "torch.set_default_dtype(torch.float64)"]
@@ -82,7 +82,7 @@ class _Script:
                 "1]).standard_normal((STEPS, 2)))"
             )
         if self.columns:
-            lines += [f"ROWS = {terrain.rows}", f"DATA = {self.array}(["]
+            lines += [f"ROWS = {surface.rows}", f"DATA = {self.array}(["]
             lines += [
                 fill(
                     f"{column.tolist()},",
@@ -91,13 +91,13 @@ class _Script:
                     subsequent_indent="     ",
                     break_on_hyphens=False,
                 )
-                for column in terrain.columns
+                for column in surface.columns
             ]
             lines.append("])")
         return "\n".join([*lines, ""])
 
     def surface(self) -> str:
-        terrain = self.plan.terrain
+        surface = self.plan.surface
         arguments, unpack = "w", ["x, y = w"]
         if self.columns:
             arguments = "w, rows=slice(None)"
@@ -105,26 +105,26 @@ class _Script:
         mean = "{}.mean()" if self.columns else "{}"
         # A surface that ignores w must still be a tensor that autograd can reach.
         value = mean.format("_value") + " + 0 * w.sum()" * (
-            self.library == "torch" and terrain.calculus.row_gradient[0].value == 0
+            self.library == "torch" and surface.derivatives.row_gradient[0].value == 0
         )
         text = _function(
             f"loss({arguments})",
-            [*unpack, *self._lines(terrain.choice, "_value"), f"return {value}"],
+            [*unpack, *self._lines(surface.choice, "_value"), f"return {value}"],
         )
         if self.library == "np":
             slopes = graph_lines(
-                dict(zip(("_dx", "_dy"), terrain.calculus.row_gradient, strict=True))
+                dict(zip(("_dx", "_dy"), surface.derivatives.row_gradient, strict=True))
             )
             result = f"return np.array([{mean.format('_dx')}, {mean.format('_dy')}])"
             text += "\n" + _function(
                 f"gradient({arguments})",
-                [*unpack, *self._settings(terrain.choice), *self._print(slopes, []), result],
+                [*unpack, *self._settings(surface.choice), *self._print(slopes, []), result],
             )
         return text
 
-    def _gradient(self, runner: Runner) -> list[str]:
-        library, spec = self.library, runner.spec
-        at = "w, next(rows)" if runner.batch_size else "w"
+    def _gradient(self, optimizer: Optimizer) -> list[str]:
+        library, spec = self.library, optimizer.spec
+        at = "w, next(rows)" if optimizer.batch_size else "w"
         lines = [
             f"g = gradient({at})"
             if library == "np"
@@ -138,46 +138,46 @@ class _Script:
             lines.append(f"g = g * ({spec.clip_norm!r} / {library}.linalg.norm(g)).clip(max=1)")
         return lines
 
-    def _rule(self, runner: Runner, number: int) -> str:
-        state = runner.rule.shape.formula.state
+    def _rule(self, optimizer: Optimizer, number: int) -> str:
+        state = optimizer.rule.definition.formula.state
         body = [
             f"{identifier(name)} = state.get({name!r}, {self.library}.zeros(2))" for name in state
         ]
-        body += self._lines(runner.rule)
+        body += self._lines(optimizer.rule)
         body += [f"state[{name!r}] = {identifier(name)}" for name in state]
         return _function(
             f"rule_{number}(w, g, t, lr, state)", [*body, f"return w + {self.library}.zeros(2)"]
         )
 
-    def runner(self, runner: Runner, number: int) -> str:
+    def optimizer(self, optimizer: Optimizer, number: int) -> str:
         native = (
-            runner.entry.torch(runner.rule.settings)
-            if runner.entry and self.library == "torch"
+            optimizer.entry.torch(optimizer.rule.settings)
+            if optimizer.entry and self.library == "torch"
             else None
         )
-        parts, rate, t = [], f"{self.scalar}({float(runner.lr)!r})", f"{self.scalar}(step + 1.0)"
-        if runner.scheduled:
+        parts, rate, t = [], f"{self.scalar}({float(optimizer.lr)!r})", f"{self.scalar}(step + 1.0)"
+        if optimizer.scheduled:
             parts.append(
                 _function(
                     f"schedule_{number}(lr, e, t)",
-                    [*self._lines(runner.schedule, "_rate"), "return _rate"],
+                    [*self._lines(optimizer.schedule, "_rate"), "return _rate"],
                 )
             )
             rate = (
                 f"schedule_{number}({rate}, {self.scalar}(float(step // "
-                f"{runner.steps_per_unit})), {t})"
+                f"{optimizer.steps_per_unit})), {t})"
             )
         if native:
-            setup, step = _native(native, runner, rate)
+            setup, step = _native(native, optimizer, rate)
         else:
-            parts.append(self._rule(runner, number))
+            parts.append(self._rule(optimizer, number))
             call = f"rule_{number}(w, g, {t}, {rate}, state)"
             setup, step = (
                 ["state = {}"],
                 [f"w = {call}" + ".detach().requires_grad_()" * (self.library == "torch")],
             )
-        if runner.batch_size:
-            setup.append(f"rows = batches({runner.batch_size})")
+        if optimizer.batch_size:
+            setup.append(f"rows = batches({optimizer.batch_size})")
         start = (
             "np.array(START)" if self.library == "np" else "torch.tensor(START, requires_grad=True)"
         )
@@ -185,7 +185,7 @@ class _Script:
             f"if not ({self.library}.isfinite(w).all() and {self.library}.isfinite(loss(w))):",
             "    break",
         ]
-        loop = [*self._gradient(runner), *step, *stop, "path.append(w.tolist())"]
+        loop = [*self._gradient(optimizer), *step, *stop, "path.append(w.tolist())"]
         body = [
             f"w = {start}",
             *setup,
@@ -201,26 +201,30 @@ def _options(options: Mapping[str, object]) -> str:
     return "".join(f", {name}={value!r}" for name, value in options.items())
 
 
-def _native(native: Torch, runner: Runner, rate: str) -> tuple[list[str], list[str]]:
+def _native(native: Torch, optimizer: Optimizer, rate: str) -> tuple[list[str], list[str]]:
     factor = f" * {native.rate_factor:.15g}" if native.rate_factor != 1 else ""
     setup = ["# PyTorch sums the gradients, so its rate is scaled by 1 - beta."] if factor else []
     setup.append(
         f"optimizer = torch.optim.{native.name}([w], "
-        f"lr={float(runner.lr)!r}{factor}{_options(native.options)})"
+        f"lr={float(optimizer.lr)!r}{factor}{_options(native.options)})"
     )
-    step = [f'optimizer.param_groups[0]["lr"] = float({rate}){factor}'] if runner.scheduled else []
+    step = (
+        [f'optimizer.param_groups[0]["lr"] = float({rate}){factor}'] if optimizer.scheduled else []
+    )
     return setup, [*step, "w.grad = g", "optimizer.step()"]
 
 
 def script_parts(plan: Plan, library: Library) -> list[str]:
     script = _Script(plan, library)
     parts = [script.header(), script.surface()]
-    if any(runner.batch_size for runner in plan.runners):
+    if any(optimizer.batch_size for optimizer in plan.optimizers):
         parts.append(_BATCHES)
-    parts += [script.runner(runner, number) for number, runner in enumerate(plan.runners, 1)]
+    parts += [
+        script.optimizer(optimizer, number) for number, optimizer in enumerate(plan.optimizers, 1)
+    ]
     runs = "".join(
-        f"    ({runner.label!a}, run_{number}()),\n"
-        for number, runner in enumerate(plan.runners, 1)
+        f"    ({optimizer.label!a}, run_{number}()),\n"
+        for number, optimizer in enumerate(plan.optimizers, 1)
     )
     return [*parts, f"\npaths = [\n{runs}]{_REPORT}"]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from ..experiments.sweep import Sweep
-from ..experiments.verdict import OUTCOMES
+from ..runs.verdict import OUTCOMES
 
 _COUNTS = ("reached_at", "settled_at", "rested_at", "basin")
 _OUTCOMES = np.array(OUTCOMES, dtype=object)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..engine.instructions import Floats
-from ..experiments.job import Job
-from ..experiments.picture import Picture
 from ..experiments.race import Race
+from ..scenario.job import Job
+from ..surfaces.grid import SurfaceGrid
 from . import style
 from .stage import backdrop, contour_image, drawn_steps, frame_steps, on_stage
 
@@ -20,12 +20,12 @@ _TAIL_POINTS = 120
 _ON_CHART = {"xaxis": "x2", "yaxis": "y2"}
 
 
-def _contours(picture: Picture) -> Json:
-    levels = picture.levels()
+def _contours(grid: SurfaceGrid) -> Json:
+    levels = grid.levels()
     return {
         "type": "contour",
-        "x": picture.x.tolist(),
-        "y": picture.y.tolist(),
+        "x": grid.x.tolist(),
+        "y": grid.y.tolist(),
         "z": np.where(np.isnan(levels), None, levels.round(4)).tolist(),  # type: ignore[call-overload]
         "colorscale": list(zip((0, 0.5, 1), style.GROUND["light"], strict=True)),
         "contours": {"start": 0.5 / style.LEVELS, "end": 1, "size": 1 / style.LEVELS},
@@ -35,19 +35,19 @@ def _contours(picture: Picture) -> Json:
     }
 
 
-def _background(picture: Picture) -> Json:
+def _background(grid: SurfaceGrid) -> Json:
     """For animations: Plotly hides a contour trace in every frame that it does not redraw."""
     file = io.BytesIO()
-    contour_image(picture, (1280, 960)).save(file, "PNG", compress_level=2)
+    contour_image(grid, (1280, 960)).save(file, "PNG", compress_level=2)
     source = f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"
-    place = {"xref": "x", "yref": "y", "x": float(picture.x[0]), "y": float(picture.y[-1])}
-    size = {"sizex": float(np.ptp(picture.x)), "sizey": float(np.ptp(picture.y))}
+    place = {"xref": "x", "yref": "y", "x": float(grid.x[0]), "y": float(grid.y[-1])}
+    size = {"sizex": float(np.ptp(grid.x)), "sizey": float(np.ptp(grid.y))}
     return {"source": source, **place, **size, "sizing": "stretch", "layer": "below"}
 
 
-def _landmarks(picture: Picture) -> Json:
-    points = picture.critical_points
-    symbols = [style.LANDMARKS[point.kind] for point in points]
+def _critical_points(grid: SurfaceGrid) -> Json:
+    points = grid.critical_points
+    symbols = [style.CRITICAL_POINTS[point.kind] for point in points]
     outline = {"width": 1, "color": "#444"}
     return {
         "type": "scatter",
@@ -114,10 +114,10 @@ def _loss_axis(race: Race) -> Json:
     return axis | {"title": title, "type": "log", "exponentformat": "power", "range": decades}
 
 
-def _layout(race: Race, picture: Picture) -> Json:
+def _layout(race: Race, grid: SurfaceGrid) -> Json:
     plain = {"showgrid": False, "zeroline": False, "constrain": "domain"}
-    x_axis = {"domain": [0, 0.58], "range": picture.x[[0, -1]].tolist(), "title": {"text": "x"}}
-    y_axis = {"scaleanchor": "x", "range": picture.y[[0, -1]].tolist(), "title": {"text": "y"}}
+    x_axis = {"domain": [0, 0.58], "range": grid.x[[0, -1]].tolist(), "title": {"text": "x"}}
+    y_axis = {"scaleanchor": "x", "range": grid.y[[0, -1]].tolist(), "title": {"text": "y"}}
     steps = {"range": [0, race.scenario.steps], "title": {"text": "Step"}}
     return {
         "xaxis": plain | x_axis,
@@ -132,18 +132,18 @@ def _layout(race: Race, picture: Picture) -> Json:
 
 
 def figure(race: Race, job: Job, animated: bool = True) -> Json:
-    picture, floor = backdrop(race, 160 if animated else 90, job), race.floor
-    data, layout = [_landmarks(picture)], _layout(race, picture)
+    grid, floor = backdrop(race, 160 if animated else 90, job), race.floor
+    data, layout = [_critical_points(grid)], _layout(race, grid)
     # Each moving trace's index, its points, and how many steps it trails behind it.
     movers: dict[int, tuple[Floats, Floats, int]] = {}
     for index, run in enumerate(race.runs):
         excess = run.loss if floor is None else np.maximum(run.loss - floor, 1e-16)
         curve = np.arange(len(excess), dtype=np.float64), excess
-        for on_chart, (x, y) in ((False, on_stage(run, picture)), (True, curve)):
+        for on_chart, (x, y) in ((False, on_stage(run, grid)), (True, curve)):
             data += _line_and_head(index, run.label, x, y, on_chart, animated)
             movers[len(data) - 1] = x, y, 0 if on_chart else max(1, race.scenario.steps // 8)
     if not animated:
-        return {"data": [_contours(picture), *data], "layout": layout}
+        return {"data": [_contours(grid), *data], "layout": layout}
     steps = frame_steps(race, _FRAMES)
     frames = [
         {
@@ -153,7 +153,7 @@ def figure(race: Race, job: Job, animated: bool = True) -> Json:
         }
         for step in steps
     ]
-    layout |= _player(steps) | {"images": [_background(picture)]}
+    layout |= _player(steps) | {"images": [_background(grid)]}
     return {"data": data, "layout": layout, "frames": frames}
 
 

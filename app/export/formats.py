@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..experiments.job import Job
-from ..experiments.plan import Plan
 from ..experiments.race import race
+from ..runs.plan import Plan
+from ..scenario.job import Job
 from .code import script_parts, to_script
 from .encoding import to_json
 from .figure import figure, to_html

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..engine.instructions import Floats
-from ..experiments.job import Job
 from ..experiments.race import Race
+from ..scenario.job import Job
 from . import style
 from .stage import backdrop, contour_image, drawn_steps, frame_steps, on_stage
 
@@ -28,15 +28,15 @@ _SIDES = {
 def to_gif(race: Race, job: Job) -> bytes:
     steps = frame_steps(race, _FRAMES)
     job.charge(len(steps) * _FRAME_WORK, "Use fewer steps.")
-    picture = backdrop(race, 160, job)
-    ground = contour_image(picture, (_SIZE[0] * _OVERSAMPLE, _SIZE[1] * _OVERSAMPLE))
-    scale = np.array(ground.size) / [np.ptp(picture.x), np.ptp(picture.y)]
+    grid = backdrop(race, 160, job)
+    ground = contour_image(grid, (_SIZE[0] * _OVERSAMPLE, _SIZE[1] * _OVERSAMPLE))
+    scale = np.array(ground.size) / [np.ptp(grid.x), np.ptp(grid.y)]
 
     def pixels(x: Floats, y: Floats) -> Floats:
-        return np.column_stack([x - picture.x[0], picture.y[-1] - y]) * scale  # type: ignore[no-any-return]
+        return np.column_stack([x - grid.x[0], grid.y[-1] - y]) * scale  # type: ignore[no-any-return]
 
     marks = ImageDraw.Draw(ground)
-    for point in picture.critical_points:
+    for point in grid.critical_points:
         if point.kind == "minimum":
             marks.circle(
                 pixels(np.array([point.x]), np.array([point.y]))[0].tolist(),
@@ -44,7 +44,7 @@ def to_gif(race: Race, job: Job) -> bytes:
                 outline="#333333",
                 width=3,
             )
-    paths = [pixels(*on_stage(run, picture)) for run in race.runs]
+    paths = [pixels(*on_stage(run, grid)) for run in race.runs]
 
     def draw(step: int) -> Image.Image:
         image = ground.copy()

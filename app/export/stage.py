@@ -4,25 +4,25 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from ..engine.instructions import Floats, Integers
-from ..experiments.job import Job
-from ..experiments.picture import Picture, sample
 from ..experiments.race import Race, Run
+from ..scenario.job import Job
+from ..surfaces.grid import SurfaceGrid, sample
 from . import style
 
 _MOST_POINTS = 2000
 _HOLE_COLOR, _EDGE_COLOR = (200, 200, 200), (140, 162, 188)
 
 
-def backdrop(race: Race, resolution: int, job: Job) -> Picture:
-    terrain = race.plan.terrain
-    return sample(terrain, race.scenario.surface.domain or terrain.domain, resolution, job)
+def backdrop(race: Race, resolution: int, job: Job) -> SurfaceGrid:
+    surface = race.plan.surface
+    return sample(surface, race.scenario.surface.domain or surface.domain, resolution, job)
 
 
-def contour_image(picture: Picture, size: tuple[int, int]) -> Image.Image:
+def contour_image(grid: SurfaceGrid, size: tuple[int, int]) -> Image.Image:
     """The surface at equal aspect within `size`, unless that would make it a sliver."""
-    spans = np.array([np.ptp(picture.x), np.ptp(picture.y)])
+    spans = np.array([np.ptp(grid.x), np.ptp(grid.y)])
     width, height = np.maximum(spans * min(np.array(size) / spans), 400).astype(int).tolist()
-    levels = Image.fromarray(picture.levels()[::-1].astype(np.float32))
+    levels = Image.fromarray(grid.levels()[::-1].astype(np.float32))
     smooth = np.asarray(levels.resize((width, height), Image.Resampling.BILINEAR))
     bands = np.floor(np.nan_to_num(smooth, nan=-1) * style.LEVELS + 0.5).clip(-1, style.LEVELS)
     stops = np.array([ImageColor.getrgb(color) for color in style.GROUND["light"]]).T
@@ -34,11 +34,11 @@ def contour_image(picture: Picture, size: tuple[int, int]) -> Image.Image:
     return Image.fromarray(pixels)
 
 
-def on_stage(run: Run, picture: Picture) -> tuple[Floats, Floats]:
+def on_stage(run: Run, grid: SurfaceGrid) -> tuple[Floats, Floats]:
     """The path, with far points pulled in along their direction so that they can be drawn."""
-    middle = np.array([[picture.x.mean()], [picture.y.mean()]])
+    middle = np.array([[grid.x.mean()], [grid.y.mean()]])
     path = np.array([run.x, run.y])
-    reach = 50 * max(np.ptp(picture.x), np.ptp(picture.y))
+    reach = 50 * max(np.ptp(grid.x), np.ptp(grid.y))
     shrink = reach / np.maximum(np.abs(path - middle).max(axis=0), reach)
     x, y = np.where(shrink < 1, (path - middle) * shrink + middle, path)
     return x, y

@@ -27,7 +27,7 @@ GROUND = {"light": ["#ffffff", "#e4edf5", "#aec3d8"], "dark": ["#0c1118", "#1b27
 MARKERS = ["circle", "square", "diamond", "triangle-up", "triangle-down"]
 DASHES: list[list[int]] = [[], [7, 3], [2, 3], [9, 3, 2, 3], [4, 4], [12, 4]]
 LEVELS = 14
-LANDMARKS = {"minimum": "star", "saddle": "x-thin", "maximum": "triangle-up-open"}
+CRITICAL_POINTS = {"minimum": "star", "saddle": "x-thin", "maximum": "triangle-up-open"}
 
 
 def color(index: int) -> str:

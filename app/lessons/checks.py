@@ -5,10 +5,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from ..experiments.inputs import Location, ScenarioError
-from ..experiments.job import Job
-from ..experiments.plan import prepare
 from ..formula.errors import FormulaError, suggest
+from ..runs.plan import prepare
+from ..scenario.inputs import Location, ScenarioError
+from ..scenario.job import Job
 from .markup import FIGURE
 from .measures import Measures
 from .model import Claim, Lesson, LessonError, Setup
@@ -88,7 +88,7 @@ def _unknown_controls(lesson: Lesson, setups: list[Setup]) -> Iterator[LessonErr
     choices = [
         choice
         for plan in plans
-        for choice in (plan.terrain.choice, *(runner.rule for runner in plan.runners))
+        for choice in (plan.surface.choice, *(optimizer.rule for optimizer in plan.optimizers))
     ]
     known = [
         *CONTROLS,

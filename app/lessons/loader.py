@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import yaml
 from markdown_it.token import Token
 
-from ..experiments.inputs import Input, Location, ScenarioError
 from ..formula.errors import FormulaError, suggest
+from ..scenario.inputs import Input, Location, ScenarioError
 from .markup import FIGURE, MARKDOWN, free_formula
 from .model import SECTIONS, Challenge, Experiment, Front, Lesson, LessonError, Option
 

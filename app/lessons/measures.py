@@ -7,15 +7,15 @@ from functools import cache, partial
 import numpy as np
 
 from ..engine.instructions import Floats
-from ..experiments.averages import Average, averages
-from ..experiments.job import Job
-from ..experiments.plan import Plan, Runner, prepare
 from ..experiments.race import Run, race
-from ..experiments.saddles import Saddles, saddles
-from ..experiments.simulation import Simulation
-from ..experiments.verdict import OUTCOMES
 from ..formula.errors import FormulaError, suggest
 from ..formula.graph import constant
+from ..labs.averages import Average, averages
+from ..labs.saddles import Saddles, saddles
+from ..runs.plan import Optimizer, Plan, prepare
+from ..runs.simulation import Simulation
+from ..runs.verdict import OUTCOMES
+from ..scenario.job import Job
 from .markup import free_formula
 from .model import Setup
 
@@ -33,28 +33,30 @@ def _at(values: Floats, step: int) -> float:
     return float(values[min(step, len(values) - 1)])
 
 
-def _good_rates(plan: Plan, runner: Runner, job: Job) -> float:
-    simulation = Simulation(plan, runner, ("settled_at",), frozenset({"lr"}))
+def _good_rates(plan: Plan, optimizer: Optimizer, job: Job) -> float:
+    simulation = Simulation(plan, optimizer, ("settled_at",), frozenset({"lr"}))
     job.charge(simulation.work(len(RATES_TRIED)), "Use fewer steps.")
     return float(
         np.isfinite(simulation.fields({"lr": RATES_TRIED}, plan.given.seed)["settled_at"]).sum()
     )
 
 
-def _of_run(plan: Plan, runner: Runner, run: Run, job: Job) -> dict[str, Measure]:
+def _of_run(plan: Plan, optimizer: Optimizer, run: Run, job: Job) -> dict[str, Measure]:
     excess = (
-        run.loss if plan.terrain.lowest is None else np.maximum(run.loss - plan.terrain.lowest, 0)
+        run.loss if plan.surface.lowest is None else np.maximum(run.loss - plan.surface.lowest, 0)
     )
     return {
-        **runner.rule.settings,
+        **optimizer.rule.settings,
         **{outcome: float(run.outcome == outcome) for outcome in OUTCOMES},
         "label": run.label,
         "outcome": run.outcome,
         "verdict": run.message,
-        "lr": runner.lr,
-        "final_rate": runner.lr if run.rate is None or not len(run.rate) else float(run.rate[-1]),
-        "batch_size": runner.batch_size or plan.terrain.rows,
-        "steps_per_epoch": runner.steps_per_epoch,
+        "lr": optimizer.lr,
+        "final_rate": optimizer.lr
+        if run.rate is None or not len(run.rate)
+        else float(run.rate[-1]),
+        "batch_size": optimizer.batch_size or plan.surface.rows,
+        "steps_per_epoch": optimizer.steps_per_epoch,
         "steps": len(run.x) - 1,
         "reached_at": NEVER if run.reached_at is None else run.reached_at,
         "settled_at": NEVER if run.settled_at is None else run.settled_at,
@@ -65,11 +67,11 @@ def _of_run(plan: Plan, runner: Runner, run: Run, job: Job) -> dict[str, Measure
         "first_step_x": abs(_at(run.x, 1) - float(run.x[0])),
         "first_step_y": abs(_at(run.y, 1) - float(run.y[0])),
         "excess": float(excess[-1]),
-        "epoch_excess": _at(excess, runner.steps_per_epoch),
+        "epoch_excess": _at(excess, optimizer.steps_per_epoch),
         "late_excess": float(excess[-max(1, len(excess) // 4) :].mean()),
         "least_excess": float(excess.min()),
         "rebound": float(excess[excess.argmin() :].max()),
-        "good_rates": cache(partial(_good_rates, plan, runner, job)),
+        "good_rates": cache(partial(_good_rates, plan, optimizer, job)),
     }
 
 
@@ -104,14 +106,14 @@ class Measures:
         groups: dict[str, dict[str, Measure]] = {}
         if setup.scenario:
             plan = prepare(setup.scenario)
-            for number, (runner, run) in enumerate(
-                zip(plan.runners, race(plan, job).runs, strict=True), 1
+            for number, (optimizer, run) in enumerate(
+                zip(plan.optimizers, race(plan, job).runs, strict=True), 1
             ):
-                groups[f"run{number}"] = _of_run(plan, runner, run, job)
+                groups[f"run{number}"] = _of_run(plan, optimizer, run, job)
             groups["surface"] = {
-                **plan.terrain.choice.settings,
-                "rows": plan.terrain.rows,
-                "stable_rate": lambda: plan.terrain.stable_rate(*plan.start) or math.nan,
+                **plan.surface.choice.settings,
+                "rows": plan.surface.rows,
+                "stable_rate": lambda: plan.surface.stable_rate(*plan.start) or math.nan,
                 "target": math.nan if plan.target is None else plan.target,
             }
         if setup.averages:

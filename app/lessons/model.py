@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 from markdown_it.token import Token
 from pydantic import BeforeValidator, Field
 
-from ..experiments.averages import AveragesRequest
-from ..experiments.inputs import Input
-from ..experiments.saddles import SaddlesRequest
-from ..experiments.scenario import Scenario
+from ..labs.averages import AveragesRequest
+from ..labs.saddles import SaddlesRequest
+from ..scenario.inputs import Input
+from ..scenario.models import Scenario
 
 SECTIONS = ("predict", "run", "explain", "challenge")
 

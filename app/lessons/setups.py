@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..experiments.inputs import Location, ScenarioError
-from ..experiments.plan import prepare
+from ..runs.plan import prepare
+from ..scenario.inputs import Location, ScenarioError
 from .model import Changes, Lesson, Setup
 
 Path = tuple[str | int, ...]

@@ -7,22 +7,22 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
-from ..experiments import reference
-from ..experiments.averages import Averages, AveragesRequest, averages
 from ..experiments.ensemble import Ensemble, EnsembleRequest, ensemble
-from ..experiments.job import Job
 from ..experiments.league import League, LeagueRequest, league
-from ..experiments.picture import CriticalPoint, Picture, SurfaceRequest, picture
-from ..experiments.plan import prepare
 from ..experiments.race import Trajectories, race
-from ..experiments.saddles import Saddles, SaddlesRequest, saddles
-from ..experiments.scenario import Scenario, SurfaceSpec
-from ..experiments.shuffles import Shuffles, ShufflesRequest, shuffles
 from ..experiments.sweep import AxisSpec, SweepRequest, sweep
 from ..experiments.tuning import TuneRequest, Tuning, tune
-from ..experiments.verdict import Outcome
 from ..export import formats
 from ..export.encoding import sweep_json, to_json
+from ..labs.averages import Averages, AveragesRequest, averages
+from ..labs.saddles import Saddles, SaddlesRequest, saddles
+from ..runs.plan import prepare
+from ..runs.shuffles import Shuffles, ShufflesRequest, shuffles
+from ..runs.verdict import Outcome
+from ..scenario import reference
+from ..scenario.job import Job
+from ..scenario.models import Scenario, SurfaceSpec
+from ..surfaces.grid import CriticalPoint, SurfaceGrid, SurfaceRequest, surface_grid
 from .dispatch import Dispatcher
 from .errors import RESPONSES, StrictRoute
 
@@ -90,10 +90,10 @@ async def catalog() -> Response:
     return Response(to_json(reference.catalog()), media_type="application/json")
 
 
-@router.post("/surface", response_model=Picture)
+@router.post("/surface", response_model=SurfaceGrid)
 async def surface(body: SurfaceRequest, request: Request) -> Response:
     """Sample a surface on a grid, and find its minima, saddles and maxima."""
-    return await respond(request, lambda job: picture(body, job), is_small(body.surface))
+    return await respond(request, lambda job: surface_grid(body, job), is_small(body.surface))
 
 
 @router.post("/sweeps", response_model=SweepReply)

@@ -11,10 +11,10 @@ from fastapi.middleware.cors import CORSMiddleware
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from .. import __version__
-from ..experiments.job import Job
-from ..experiments.plan import prepare
 from ..experiments.race import race
-from ..experiments.scenario import Scenario
+from ..runs.plan import prepare
+from ..scenario.job import Job
+from ..scenario.models import Scenario
 from . import api, course, errors, metrics, pages
 from .assets import Assets
 from .dispatch import Dispatcher

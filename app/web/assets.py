@@ -12,9 +12,9 @@ from pathlib import Path
 
 from fastapi import HTTPException, Request, Response
 
-from ..experiments.reference import catalog
 from ..export import style
 from ..export.encoding import to_json
+from ..scenario.reference import catalog
 
 FOR_GOOD = "public, max-age=31536000, immutable"
 # Not the system's table, which on Windows can call a script plain text.

@@ -9,13 +9,13 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from markupsafe import Markup
 
-from ..experiments.job import Job
-from ..experiments.plan import prepare
 from ..lessons.checks import Report, report
 from ..lessons.loader import load_course
 from ..lessons.markup import render
 from ..lessons.model import Lesson, Setup
 from ..lessons.setups import challenge_setup, experiment_setup, setup_for
+from ..runs.plan import prepare
+from ..scenario.job import Job
 from .api import respond
 from .errors import RESPONSES, Refused, StrictRoute
 from .pages import TEMPLATES, page

@@ -15,8 +15,8 @@ from typing import TypeVar
 
 from fastapi import HTTPException, Request
 
-from ..experiments import limits
-from ..experiments.job import Job, TooMuchWorkError
+from ..scenario import limits
+from ..scenario.job import Job, TooMuchWorkError
 from . import metrics
 from .errors import busy
 

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
-from ..experiments.inputs import ScenarioError, first_fault, read_json
+from ..scenario.inputs import ScenarioError, first_fault, read_json
 from . import metrics
 
 RETRY_SECONDS = 2

@@ -6,7 +6,7 @@ import time
 from fastapi import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..experiments import limits
+from ..scenario import limits
 from . import metrics
 from .errors import busy
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..engine.instructions import Floats
-from ..experiments.picture import Picture
 from ..experiments.race import Race
+from ..surfaces.grid import SurfaceGrid
 
 _LARGEST = 3e38
 _HOLE = 65535
@@ -36,27 +36,27 @@ def packed_race(race: Race) -> dict[str, Any]:
             "message": run.message,
             "reached_at": run.reached_at,
             "settled_at": run.settled_at,
-            "batch_size": runner.batch_size or plan.terrain.rows,
-            "steps_per_epoch": runner.steps_per_epoch,
+            "batch_size": optimizer.batch_size or plan.surface.rows,
+            "steps_per_epoch": optimizer.steps_per_epoch,
         }
-        for run, runner in zip(race.runs, plan.runners, strict=True)
+        for run, optimizer in zip(race.runs, plan.optimizers, strict=True)
     ]
     facts = {
         "floor": floor,
         "target": plan.target,
         "home": race.scenario.surface.domain,
-        "rows": plan.terrain.rows,
+        "rows": plan.surface.rows,
     }
     return {"scenario": scenario, "runs": runs, **facts}
 
 
-def packed_picture(picture: Picture) -> dict[str, Any]:
-    levels = np.nan_to_num(picture.levels() * (_HOLE - 1), nan=_HOLE).round().astype("<u2")
+def packed_grid(grid: SurfaceGrid) -> dict[str, Any]:
+    levels = np.nan_to_num(grid.levels() * (_HOLE - 1), nan=_HOLE).round().astype("<u2")
     return {
-        "domain": [picture.x[[0, -1]], picture.y[[0, -1]]],
-        "resolution": len(picture.x),
+        "domain": [grid.x[[0, -1]], grid.y[[0, -1]]],
+        "resolution": len(grid.x),
         "levels": b64encode(levels.tobytes()).decode(),
-        "relief": picture.relief,
-        "critical_points": picture.critical_points,
-        "data": picture.data,
+        "relief": grid.relief,
+        "critical_points": grid.critical_points,
+        "data": grid.data,
     }

@@ -8,19 +8,19 @@ from fastapi import APIRouter, Request, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import Field
 
-from ..experiments.inputs import Input, ScenarioError, read_json
-from ..experiments.job import Job
-from ..experiments.picture import SurfaceRequest, picture
-from ..experiments.plan import prepare
 from ..experiments.race import race
-from ..experiments.reference import catalog
-from ..experiments.scenario import Scenario
 from ..export.formats import to_curl
+from ..runs.plan import prepare
+from ..scenario.inputs import Input, ScenarioError, read_json
+from ..scenario.job import Job
+from ..scenario.models import Scenario
+from ..scenario.reference import catalog
+from ..surfaces.grid import SurfaceRequest, surface_grid
 from .addresses import addresses
 from .api import is_small, respond
 from .assets import Assets, compressed, folder_of
 from .errors import StrictRoute
-from .packing import packed_picture, packed_race
+from .packing import packed_grid, packed_race
 
 router = APIRouter(route_class=StrictRoute, include_in_schema=False)
 TEMPLATES = Environment(
@@ -64,7 +64,7 @@ async def static_file(request: Request) -> Response:
 @router.post("/page/surface")
 async def surface_for_page(body: SurfaceRequest, request: Request) -> Response:
     return await respond(
-        request, lambda job: packed_picture(picture(body, job)), is_small(body.surface)
+        request, lambda job: packed_grid(surface_grid(body, job)), is_small(body.surface)
     )
 
 

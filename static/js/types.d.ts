@@ -37,7 +37,7 @@ interface Style {
   markers: string[];
   dashes: number[][];
   levels: number;
-  landmarks: Record<string, string>;
+  critical_points: Record<string, string>;
 }
 
 interface Choice {

@@ -34,7 +34,7 @@ function groundTraces({ x, y, levels, critical_points: points }) {
       x: marked.map((point) => point.x),
       y: marked.map((point) => point.y),
       marker: {
-        symbol: marked.map(({ kind }) => style.landmarks[kind]),
+        symbol: marked.map(({ kind }) => style.critical_points[kind]),
         size: crowded ? 5 : 9,
         color: ink().soft,
         line: { width: crowded ? 0 : 1.3, color: ink().soft },

@@ -10,7 +10,7 @@ from ..engine.program import Program
 from ..formula.derivatives import differentiate
 from ..formula.functions import hypot
 from ..formula.graph import Node, apply, constant, symbol, walk
-from .choices import Shape
+from ..scenario.choices import Definition
 
 X, Y = symbol("x"), symbol("y")
 START = {"x": symbol("start.x"), "y": symbol("start.y")}
@@ -22,11 +22,11 @@ _KINKED = {"abs", "min", "max", "if", "sqrt", "pow", "sign", "floor", "less", "a
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
-class Calculus:
-    def __init__(self, shape: Shape) -> None:
-        self.columns = shape.formula.dialect.given[2:]
-        names = {name: symbol(name) for name in shape.formula.dialect.given}
-        self.each_row = shape.formula.graph(names | shape.names())
+class Derivatives:
+    def __init__(self, definition: Definition) -> None:
+        self.columns = definition.formula.dialect.given[2:]
+        names = {name: symbol(name) for name in definition.formula.dialect.given}
+        self.each_row = definition.formula.graph(names | definition.names())
         self.loss = Node("mean", (self.each_row,)) if self.columns else self.each_row
 
     @cached_property
@@ -126,4 +126,4 @@ class Calculus:
         return compile_loop(loop)
 
 
-calculus_of = lru_cache(maxsize=64)(Calculus)
+derivatives_of = lru_cache(maxsize=64)(Derivatives)

@@ -16,7 +16,7 @@ Switches = tuple[tuple[str, bool], ...]
 
 
 @dataclass(frozen=True)
-class Shape:
+class Definition:
     """All of a choice that decides its program. Numbers are inputs, and so are left out."""
 
     formula: Formula
@@ -30,12 +30,12 @@ class Shape:
 
 @dataclass(frozen=True)
 class Choice:
-    shape: Shape
+    definition: Definition
     parameters: Mapping[str, Parameter]
     settings: dict[str, Setting]
 
     def inputs(self) -> dict[str, float]:
-        return {f"{self.shape.prefix}.{name}": value for name, value in self.settings.items()}
+        return {f"{self.definition.prefix}.{name}": value for name, value in self.settings.items()}
 
 
 def look_up(name: str, entries: Mapping[str, Entry], kind: str, at: Location) -> Entry:
@@ -56,7 +56,7 @@ def _choice(
     formula: Formula, parameters: Mapping[str, Parameter], settings: dict[str, Setting], prefix: str
 ) -> Choice:
     switches = tuple((name, value) for name, value in settings.items() if isinstance(value, bool))
-    return Choice(Shape(formula, switches, prefix), parameters, settings)
+    return Choice(Definition(formula, switches, prefix), parameters, settings)
 
 
 def _unknown_parameter(name: str, known: Mapping[str, object], at: Location) -> ScenarioError:

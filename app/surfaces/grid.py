@@ -9,12 +9,13 @@ from pydantic import ConfigDict, Field
 
 from ..catalog.surfaces import Domain
 from ..engine.instructions import Floats
-from . import landmarks, limits
-from .arrays import Grid, Numbers
-from .inputs import Input, NotSwitch
-from .job import SLICE_WORK, VALUE_WORK, Job
-from .scenario import SurfaceSpec
-from .terrain import Terrain, terrain_of
+from ..scenario import limits
+from ..scenario.arrays import Grid, Numbers
+from ..scenario.inputs import Input, NotSwitch
+from ..scenario.job import SLICE_WORK, VALUE_WORK, Job
+from ..scenario.models import SurfaceSpec
+from . import critical_points
+from .surface import Surface, surface_of
 
 
 class SurfaceRequest(Input):
@@ -32,7 +33,7 @@ class CriticalPoint:
     x: float
     y: float
     loss: float
-    kind: landmarks.Kind
+    kind: critical_points.Kind
 
 
 @dataclass
@@ -46,7 +47,7 @@ class Relief:
 
 
 @dataclass
-class Picture:
+class SurfaceGrid:
     x: Numbers
     y: Numbers
     z: Grid
@@ -62,9 +63,10 @@ class Picture:
         return np.clip(heights / self.relief.top, 0, 1)
 
 
-def critical_points(found: Floats) -> list[CriticalPoint]:
+def listed(found: Floats) -> list[CriticalPoint]:
     return [
-        CriticalPoint(x, y, loss, landmarks.KINDS[int(kind)]) for x, y, loss, kind in found.tolist()
+        CriticalPoint(x, y, loss, critical_points.KINDS[int(kind)])
+        for x, y, loss, kind in found.tolist()
     ]
 
 
@@ -79,35 +81,39 @@ def _relief(z: Floats) -> Relief:
     return Relief(float(base), float(scale), float(np.log1p(top / scale)))
 
 
-def sample(terrain: Terrain, domain: Domain, resolution: int, job: Job) -> Picture:
+def sample(surface: Surface, domain: Domain, resolution: int, job: Job) -> SurfaceGrid:
     x, y = (np.linspace(low, high, resolution) for low, high in domain)
-    work = terrain.calculus.heights.work(resolution**2, 0, terrain.rows)
+    work = surface.derivatives.heights.work(resolution**2, 0, surface.rows)
     job.charge(
         work,
         "Use a lower resolution or fewer rows.",
-        terrain.survey_work() + VALUE_WORK * resolution**2,
+        surface.survey_work() + VALUE_WORK * resolution**2,
     )
     bands = np.array_split(y, min(resolution, 1 + work // SLICE_WORK))
     tasks = [
         (
             work // len(bands),
-            partial(terrain.heights, np.tile(x, len(band)), np.repeat(band, resolution)),
+            partial(surface.heights, np.tile(x, len(band)), np.repeat(band, resolution)),
         )
         for band in bands
     ]
     z = np.concatenate(job.map(tasks)).reshape(resolution, resolution)
-    found = terrain.landmarks
-    if domain != terrain.domain and not terrain.rows:
+    found = surface.critical_points
+    if domain != surface.domain and not surface.rows:
         # Zoomed far out, the search is too coarse to find again what is already known.
-        found = landmarks.merged(found, landmarks.find(terrain, domain), landmarks.span_of(domain))
+        found = critical_points.merged(
+            found, critical_points.find(surface, domain), critical_points.span_of(domain)
+        )
     data = (
-        dict(zip(terrain.calculus.columns, terrain.columns, strict=True)) if terrain.rows else None
+        dict(zip(surface.derivatives.columns, surface.columns, strict=True))
+        if surface.rows
+        else None
     )
-    return Picture(
-        x, y, z, critical_points(found[landmarks.within(found, domain)]), _relief(z), data
+    return SurfaceGrid(
+        x, y, z, listed(found[critical_points.within(found, domain)]), _relief(z), data
     )
 
 
-def picture(request: SurfaceRequest, job: Job) -> Picture:
-    terrain = terrain_of(request.surface)
-    return sample(terrain, request.surface.domain or terrain.domain, request.resolution, job)
+def surface_grid(request: SurfaceRequest, job: Job) -> SurfaceGrid:
+    surface = surface_of(request.surface)
+    return sample(surface, request.surface.domain or surface.domain, request.resolution, job)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.instructions import Floats
-from .arrays import Series
-from .plan import Plan, Runner
+from ..engine.program import Rows
+from ..scenario.arrays import Series
+from .plan import Optimizer, Plan
 
 _VELOCITIES = ("m", "v", "velocity")
 
@@ -50,19 +50,20 @@ class Details:
     curvature: Curvature
 
 
-def traced_values(runner: Runner) -> int:
+def traced_values(optimizer: Optimizer) -> int:
     """How many numbers each step adds to a run with details."""
-    formula = runner.rule.shape.formula
+    formula = optimizer.rule.definition.formula
     return 14 + 2 * (len(formula.lines) + len(formula.state))
 
 
 @np.errstate(all="ignore")
-def details_of(plan: Plan, runner: Runner, trace: Floats) -> Details:
-    formula = runner.rule.shape.formula
-    x, y = trace[1], trace[2]
-    rate, gx, gy, *values = trace[3:, 1:]
+def details_of(plan: Plan, optimizer: Optimizer, trace: Rows) -> Details:
+    formula = optimizer.rule.definition.formula
+    x, y = trace["x"], trace["y"]
+    rate, gx, gy = (trace[name][1:] for name in ("rate", "gradient.x", "gradient.y"))
     lines = [
-        Line(line.target, *values[2 * at : 2 * at + 2]) for at, line in enumerate(formula.lines)
+        Line(line.target, trace[f"line.{at}.x"][1:], trace[f"line.{at}.y"][1:])
+        for at, line in enumerate(formula.lines)
     ]
     state = {line.name: Pair(line.x, line.y) for line in lines if line.name in formula.state}
     # Some rules call their average of squares `v`.
@@ -75,7 +76,7 @@ def details_of(plan: Plan, runner: Runner, trace: Floats) -> Details:
         np.where(step == 0, np.nan, np.abs(step / along))
         for step, along in ((update.x, direction.x), (update.y, direction.y))
     ]
-    shape = plan.terrain.probe(x, y)
+    shape = plan.surface.probe(x, y)
     curvature = Curvature(
         shape["low"], shape["high"], np.arctan2(shape["twist"], shape["stretch"]) / 2
     )

@@ -5,18 +5,17 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ..catalog.parameters import Setting
-from ..catalog.surfaces import SURFACES, Domain, Surface
+from ..catalog.surfaces import SURFACES, BuiltInSurface, Domain, formula_of
 from ..engine.instructions import Floats
-from ..engine.program import NO_COLUMNS, Feed, Program
+from ..engine.program import NO_COLUMNS, Feed, Program, Rows
 from ..formula.bounds import magnitude
 from ..formula.errors import suggest
-from ..formula.formula import SURFACE, Formula, read
-from ..formula.tokens import Dialect
-from . import landmarks as survey
-from .calculus import SAFE_REACH, calculus_of
-from .choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
-from .inputs import ScenarioError
-from .scenario import SurfaceSpec
+from ..formula.formula import SURFACE
+from ..scenario.choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
+from ..scenario.inputs import ScenarioError
+from ..scenario.models import SurfaceSpec
+from . import critical_points
+from .derivatives import SAFE_REACH, derivatives_of
 
 TOLERANCE = 1e-3
 _Params = tuple[tuple[str, Setting, type], ...]
@@ -26,12 +25,16 @@ _TYPED_DOMAIN = ((-3.0, 3.0), (-3.0, 3.0))
 _STARTS = np.array([(0.15, 0.8), (0.85, 0.8), (0.85, 0.25), (0.15, 0.25), (0.6, 0.6), (0.45, 0.42)])
 
 
-class Terrain:
+class Surface:
     def __init__(
-        self, entry: Surface | None, choice: Choice, domain: Domain | None, columns: Floats | None
+        self,
+        entry: BuiltInSurface | None,
+        choice: Choice,
+        domain: Domain | None,
+        columns: Floats | None,
     ) -> None:
         self.entry, self.choice = entry, choice
-        self.calculus = calculus_of(choice.shape)
+        self.derivatives = derivatives_of(choice.definition)
         self.inputs = choice.inputs()
         self._own_rows = columns is not None
         if columns is None and entry and entry.dataset:
@@ -47,26 +50,21 @@ class Terrain:
 
     def _run(
         self, program: Program, x: Floats, y: Floats, steps: int = 0, reach: float = 0
-    ) -> Floats:
+    ) -> Rows:
         lanes = {"start.x": x, "start.y": y}
         return program.run(self.inputs | {"reach": reach}, lanes, steps, self.feed)[0]
 
     def heights(self, x: Floats, y: Floats) -> Floats:
         """The loss at each point, and NaN where it is not finite."""
-        loss, last_step = self._run(self.calculus.heights, x, y)
-        return np.where(last_step < 0, np.nan, loss)
+        found = self._run(self.derivatives.heights, x, y)
+        return np.where(found["last_step"] < 0, np.nan, found["loss"])
 
-    def measure(self, x: Floats, y: Floats) -> Floats:
-        """The outputs of `Calculus.newton` at each point, as rows."""
-        return self._run(self.calculus.newton, x, y)
-
-    def probe(self, x: Floats, y: Floats, steps: int = 0, reach: float = 0) -> dict[str, Floats]:
-        program = self.calculus.newton
-        return dict(zip(program.output_names, self._run(program, x, y, steps, reach), strict=True))
+    def probe(self, x: Floats, y: Floats, steps: int = 0, reach: float = 0) -> Rows:
+        return self._run(self.derivatives.newton, x, y, steps, reach)
 
     def search(self, x: Floats, y: Floats, reach: float) -> tuple[Floats, Floats]:
-        found = self._run(self.calculus.search, x, y, survey.SEARCH_STEPS, reach)
-        return found[1], found[2]
+        found = self._run(self.derivatives.search, x, y, critical_points.SEARCH_STEPS, reach)
+        return found["x"], found["y"]
 
     def stable_rate(self, x: float, y: float) -> float | None:
         """The rate above which plain descent overshoots at a point."""
@@ -74,27 +72,29 @@ class Terrain:
         return 2 / curvature if 0 < curvature < np.inf else None
 
     @cached_property
-    def is_tame(self) -> bool:
+    def stays_finite(self) -> bool:
         """Whether the loss is sure to be finite wherever x and y are within `SAFE_REACH`."""
         reach = dict.fromkeys("xy", 2 * SAFE_REACH)
-        return not self.rows and magnitude(self.calculus.loss, self.inputs | reach) < 1e300
+        return not self.rows and magnitude(self.derivatives.loss, self.inputs | reach) < 1e300
 
     def survey_work(self) -> int:
-        seeds = survey.seeds_per_side(self.calculus) ** 2
-        return self.calculus.newton.work(seeds, survey.NEWTON_STEPS, self.rows)
+        seeds = critical_points.seeds_per_side(self.derivatives) ** 2
+        return self.derivatives.newton.work(seeds, critical_points.NEWTON_STEPS, self.rows)
 
     @cached_property
-    def landmarks(self) -> Floats:
-        found = survey.find(self, self._domain)
-        if self._own_rows and not (found[:, 3] == survey.MINIMUM).any():
+    def critical_points(self) -> Floats:
+        found = critical_points.find(self, self._domain)
+        if self._own_rows and not (found[:, 3] == critical_points.MINIMUM).any():
             # The caller's rows may put the best fit at any scale.
             reach = 100 * float(np.abs(self.columns).max()) + 100
-            found = survey.find(self, ((-reach, reach), (-reach, reach)))
+            found = critical_points.find(self, ((-reach, reach), (-reach, reach)))
         return found
 
     @cached_property
     def minima(self) -> Floats:
-        return self.landmarks.compress(self.landmarks[:, 3] == survey.MINIMUM, axis=0)
+        return self.critical_points.compress(
+            self.critical_points[:, 3] == critical_points.MINIMUM, axis=0
+        )
 
     @cached_property
     def lowest(self) -> float | None:
@@ -106,7 +106,7 @@ class Terrain:
         if (
             not self._own_rows
             or not len(self.minima)
-            or survey.within(self.minima, self._domain)[0]
+            or critical_points.within(self.minima, self._domain)[0]
         ):
             return self._domain
         (left, right), (bottom, top) = (
@@ -118,7 +118,7 @@ class Terrain:
 
     @cached_property
     def span(self) -> float:
-        return survey.span_of(self.domain)
+        return critical_points.span_of(self.domain)
 
     @cached_property
     def start(self) -> tuple[float, float]:
@@ -147,12 +147,7 @@ class Terrain:
         return 1 / stiffest if stiffest > 1e-100 else 0.1, self.span / 100
 
 
-def formula_of(entry: Surface) -> Formula:
-    dialect = Dialect("surface", ("x", "y", *entry.dataset.columns)) if entry.dataset else SURFACE
-    return read(entry.formula, dialect)
-
-
-def _columns(entry: Surface | None, data: dict[str, list[float]]) -> Floats:
+def _columns(entry: BuiltInSurface | None, data: dict[str, list[float]]) -> Floats:
     at = (*_AT, "data")
     if not entry or not entry.dataset:
         names = ", ".join(name for name, surface in SURFACES.items() if surface.dataset)
@@ -177,15 +172,15 @@ def _build(
     params: _Params,
     domain: Domain | None,
     rows: bytes | None = None,
-) -> Terrain:
+) -> Surface:
     given = {key: value for key, value, _ in params}
     if formula is not None:
-        return Terrain(None, typed_in(formula, SURFACE, given, "surface", _AT), domain, None)
+        return Surface(None, typed_in(formula, SURFACE, given, "surface", _AT), domain, None)
     entry = SURFACES[name or ""]
     declared, columns = entry.parameters, None
     if rows is not None and entry.dataset:
         declared, columns = (), np.frombuffer(rows).reshape(len(entry.dataset.columns), -1).copy()
-    return Terrain(
+    return Surface(
         entry, built_in(formula_of(entry), declared, given, "surface", _AT), None, columns
     )
 
@@ -195,7 +190,7 @@ _cached = lru_cache(maxsize=128)(_build)
 _cached_with_rows = lru_cache(maxsize=16)(_build)
 
 
-def terrain_of(spec: SurfaceSpec) -> Terrain:
+def surface_of(spec: SurfaceSpec) -> Surface:
     refuse_both(spec.name, spec.formula, "formula", _AT)
     typed = spec.formula is not None
     entry = (
@@ -210,11 +205,11 @@ def terrain_of(spec: SurfaceSpec) -> Terrain:
     return build(entry and entry.name, spec.formula, params, spec.domain if typed else None, rows)
 
 
-def filled_surface(spec: SurfaceSpec, terrain: Terrain) -> SurfaceSpec:
-    name = terrain.entry.name if terrain.entry else None
+def filled_surface(spec: SurfaceSpec, surface: Surface) -> SurfaceSpec:
+    name = surface.entry.name if surface.entry else None
     update = {
         "name": name,
-        "params": dict(terrain.choice.settings),
-        "domain": spec.domain or terrain.domain,
+        "params": dict(surface.choice.settings),
+        "domain": spec.domain or surface.domain,
     }
     return spec.model_copy(update=update)

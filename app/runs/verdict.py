@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from ..engine.instructions import Floats, Integers
 from ..engine.jit import entry, inline
-from .landmarks import MAXIMUM, MINIMUM, NONE, SADDLE
-from .terrain import TOLERANCE, Terrain
+from ..engine.program import Rows
+from ..surfaces.critical_points import MAXIMUM, MINIMUM, NONE, SADDLE
+from ..surfaces.surface import TOLERANCE, Surface
+from .loop import EVIDENCE
 
 Outcome = Literal["minimum", "saddle", "stalled", "oscillating", "moving", "diverged", "undefined"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
@@ -69,7 +71,7 @@ def _kind_by_curvature(probe: Floats, lane: int, span: float, unrest: float) -> 
 def _judge(
     evidence: Floats,
     probe: Floats,
-    landmarks: Floats,
+    points: Floats,
     steps: int,
     span: float,
     lowest: float,
@@ -90,15 +92,15 @@ def _judge(
             continue
 
         kind, closest, below, minima = NONE, NEAR * span, -np.inf, 0
-        for mark in range(len(landmarks)):
-            height, is_minimum = landmarks[mark, 2], landmarks[mark, 3] == MINIMUM
-            distance = math.sqrt((x - landmarks[mark, 0]) ** 2 + (y - landmarks[mark, 1]) ** 2)
+        for mark in range(len(points)):
+            height, is_minimum = points[mark, 2], points[mark, 3] == MINIMUM
+            distance = math.sqrt((x - points[mark, 0]) ** 2 + (y - points[mark, 1]) ** 2)
             if is_minimum and height < loss:
                 below = max(below, height)
             if distance < closest:
                 closest, basins[lane] = distance, minima if is_minimum else -1
                 level = max(tail_peak - height, height - loss) <= TOLERANCE
-                kind = int(landmarks[mark, 3]) if level else NONE
+                kind = int(points[mark, 3]) if level else NONE
             minima += is_minimum
         if kind == NONE and basins[lane] < 0:
             kind = _kind_by_curvature(probe, lane, span, tail_peak - loss)
@@ -145,21 +147,18 @@ def _judge(
 
 
 def judge(
-    terrain: Terrain, evidence: Floats, steps: int, random: NDArray[np.bool_]
+    surface: Surface, evidence: Rows, steps: int, random: NDArray[np.bool_]
 ) -> tuple[Integers, Integers]:
-    """By lane: the reason, and the index of the minimum that it is near, or -1.
-
-    The rows of `evidence` are `descent.EVIDENCE`.
-    """
-    probe = terrain.measure(evidence[4], evidence[5])
-    reasons, basins = np.empty((2, evidence.shape[1]), dtype=np.int64)
-    lowest = -np.inf if terrain.lowest is None else terrain.lowest
+    """By lane: the reason, and the index of the minimum that it is near, or -1."""
+    probe = np.array([*surface.probe(evidence["final_x"], evidence["final_y"]).values()])
+    reasons, basins = np.empty((2, probe.shape[1]), dtype=np.int64)
+    lowest = -np.inf if surface.lowest is None else surface.lowest
     _judge(
-        evidence,
+        np.array([evidence[name] for name in EVIDENCE]),
         probe,
-        terrain.landmarks,
+        surface.critical_points,
         steps,
-        float(terrain.span),
+        float(surface.span),
         lowest,
         random,
         reasons,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..catalog.surfaces import Domain
 from ..engine.instructions import Floats, Integers
-from .calculus import Calculus
+from .derivatives import Derivatives
 
 Kind = Literal["minimum", "saddle", "maximum"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -17,7 +17,7 @@ _RING = np.exp(2j * np.pi * (np.arange(24) + 0.3) / 24)
 
 class Measurable(Protocol):
     @property
-    def calculus(self) -> Calculus: ...
+    def derivatives(self) -> Derivatives: ...
     def heights(self, x: Floats, y: Floats) -> Floats: ...
     def probe(
         self, x: Floats, y: Floats, steps: int = 0, reach: float = 0
@@ -29,9 +29,9 @@ def span_of(domain: Domain) -> float:
     return max(high - low for low, high in domain)
 
 
-def seeds_per_side(calculus: Calculus) -> int:
+def seeds_per_side(derivatives: Derivatives) -> int:
     # Data surfaces are costly to measure, and have few flat points.
-    return 5 if calculus.columns else 27
+    return 5 if derivatives.columns else 27
 
 
 def _grid(domain: Domain, side: int) -> tuple[Floats, Floats]:
@@ -60,7 +60,7 @@ def _by_ring(surface: Measurable, at: dict[str, Floats], radius: float, lowest: 
     )
     noise = 1e-13 * np.abs(at["loss"])[:, None]
     up, down = (rise > noise).any(axis=1), (rise < -noise).any(axis=1)
-    level_floor = (at["loss"] <= lowest) & surface.calculus.has_kinks
+    level_floor = (at["loss"] <= lowest) & surface.derivatives.has_kinks
     return np.select(
         [up & down, up | (~down & level_floor), down], [SADDLE, MINIMUM, MAXIMUM], NONE
     )
@@ -85,7 +85,7 @@ def find(surface: Measurable, domain: Domain) -> Floats:
     They lie in the domain, except that the lowest minimum found beyond it is kept if the domain
     has none.
     """
-    span, side = span_of(domain), seeds_per_side(surface.calculus)
+    span, side = span_of(domain), seeds_per_side(surface.derivatives)
     x, y = _grid(domain, side)
     ends = surface.probe(x, y, NEWTON_STEPS, span / 4)
     flat = (ends["distance"] < 1e-6 * span) & (
@@ -93,7 +93,7 @@ def find(surface: Measurable, domain: Domain) -> Floats:
     )
     places = (ends["x"] + 1j * ends["y"])[flat]
     lowest, searched = -np.inf, np.empty(0, dtype=complex)
-    if surface.calculus.has_kinks:
+    if surface.derivatives.has_kinks:
         heights = surface.heights(x, y)
         hollows = _hollows(heights, side)
         lowest = np.min(heights[hollows], initial=np.inf)

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from ..engine.instructions import Floats
-from . import limits
-from .arrays import Numbers
-from .inputs import Input, NotSwitch, ScenarioError
-from .job import VALUE_WORK, Job
-from .pasted import read_column
-from .scenario import Coordinate, Seed
+from ..scenario import limits
+from ..scenario.arrays import Numbers
+from ..scenario.inputs import Input, NotSwitch, ScenarioError
+from ..scenario.job import VALUE_WORK, Job
+from ..scenario.models import Coordinate, Seed
+from ..scenario.pasted import read_column
 
 DAYS = 365
 

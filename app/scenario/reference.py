@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field
 from ..catalog.optimizers import OPTIMIZERS
 from ..catalog.parameters import RATE, Parameter, typed
 from ..catalog.schedules import SCHEDULES
-from ..catalog.surfaces import SURFACES, Domain, Surface
+from ..catalog.surfaces import SURFACES, BuiltInSurface, Domain, formula_of
 from ..formula.formula import RULE, SCHEDULE, SURFACE, Formula, read
 from ..formula.mathml import to_mathml
 from ..formula.syntax import Expr
@@ -17,8 +17,7 @@ from . import limits
 from .choices import read_typed
 from .inputs import Input
 from .job import Job
-from .scenario import Params
-from .terrain import formula_of
+from .models import Params
 
 DIALECTS = {"surface": SURFACE, "rule": RULE, "schedule": SCHEDULE}
 
@@ -68,7 +67,7 @@ def _maths(formula: Formula, parameters: tuple[Parameter, ...]) -> list[str]:
     return to_mathml(formula, {p.name: bool(p.default) for p in parameters if p.kind == "switch"})
 
 
-def _surface(entry: Surface) -> SurfaceEntry:
+def _surface(entry: BuiltInSurface) -> SurfaceEntry:
     formula, data = formula_of(entry), entry.dataset
     return SurfaceEntry(
         *(entry.name, entry.title, entry.formula, to_mathml(formula), entry.idea, entry.parameters),

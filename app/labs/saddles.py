@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from ..engine.instructions import Floats
-from .arrays import Counts, Grid, Numbers
-from .inputs import Input, NotSwitch
-from .job import Job
-from .scenario import Seed
+from ..scenario.arrays import Counts, Grid, Numbers
+from ..scenario.inputs import Input, NotSwitch
+from ..scenario.job import Job
+from ..scenario.models import Seed
 
 MOST_DIMENSIONS = 100
 EXAMPLES = 40

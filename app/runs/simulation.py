@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from ..engine.instructions import Floats
-from ..engine.program import NO_NOISE, Feed
+from ..engine.program import NO_NOISE, Feed, Rows
+from ..scenario.job import SLICE_WORK, TASK_WORK
 from . import verdict
-from .descent import EVIDENCE, Design, program_for, windows
-from .job import SLICE_WORK, TASK_WORK
-from .plan import Plan, Runner
+from .loop import EVIDENCE, LoopOptions, program_for, windows
+from .plan import Optimizer, Plan
 
 _AT_THE_END = {"final_x", "final_y", "final_loss"}
 _NEEDS = {
@@ -36,80 +36,82 @@ class Simulation:
     def __init__(
         self,
         plan: Plan,
-        runner: Runner,
+        optimizer: Optimizer,
         fields: tuple[str, ...],
         varying: frozenset[str] = frozenset(),
     ) -> None:
-        self.plan, self.runner, self._fields = plan, runner, fields
+        self.plan, self.optimizer, self._fields = plan, optimizer, fields
         self.steps = plan.given.steps
-        terrain, spec = plan.terrain, runner.spec
-        design = Design(
-            terrain.choice.shape,
-            runner.rule.shape,
-            runner.schedule.shape,
+        surface, spec = plan.surface, optimizer.spec
+        options = LoopOptions(
+            surface.choice.definition,
+            optimizer.rule.definition,
+            optimizer.schedule.definition,
             noisy=plan.given.noise > 0,
-            batched=runner.batch_size > 0,
+            batched=optimizer.batch_size > 0,
             clips_value=spec.clip_value is not None,
             clips_norm=spec.clip_norm is not None,
             varying=varying,
             watched=_watched(fields),
         )
-        self.program = program_for(design)
-        hurries = _AT_THE_END.issuperset(fields) and terrain.is_tame
-        self._hurried = program_for(design._replace(hurried=True)) if hurries else None
+        self.program = program_for(options)
+        skips_loss = _AT_THE_END.issuperset(fields) and surface.stays_finite
+        self._without_loss = program_for(options._replace(skips_loss=True)) if skips_loss else None
         self._values = {
-            **terrain.inputs,
-            **runner.rule.inputs(),
-            **runner.schedule.inputs(),
+            **surface.inputs,
+            **optimizer.rule.inputs(),
+            **optimizer.schedule.inputs(),
             "start.x": plan.start[0],
             "start.y": plan.start[1],
-            "lr": runner.lr,
-            "steps_per_unit": runner.steps_per_unit,
+            "lr": optimizer.lr,
+            "steps_per_unit": optimizer.steps_per_unit,
             "target": -np.inf if plan.target is None else plan.target,
             "noise": plan.given.noise,
             "clip_value": spec.clip_value or 0,
             "clip_norm": spec.clip_norm or 0,
-            "rest_radius": terrain.span * verdict.NEAR / 2,
+            "rest_radius": surface.span * verdict.NEAR / 2,
         }
 
     def work(self, lanes: int = 1) -> int:
-        terrain = self.plan.terrain
-        work = self.program.work(lanes, self.steps, terrain.rows, self.runner.batch_size)
+        surface = self.plan.surface
+        work = self.program.work(lanes, self.steps, surface.rows, self.optimizer.batch_size)
         if "outcome" in self._fields or "basin" in self._fields:
-            work += terrain.calculus.newton.work(lanes, 0, terrain.rows) + 10 * lanes * len(
-                terrain.landmarks
+            work += surface.derivatives.newton.work(lanes, 0, surface.rows) + 10 * lanes * len(
+                surface.critical_points
             )
         return work + TASK_WORK + (1000 * self.steps if self.plan.given.noise else 0)
 
     def slices(self, lanes: int) -> Iterator[slice]:
         """`lanes` in pieces of a task's size, in whole blocks where a task holds several."""
-        block = (self._hurried or self.program).block
+        block = (self._without_loss or self.program).block
         size = max(1, SLICE_WORK * block // self.work(block))
-        size = size // block * block or (size if self.plan.terrain.rows else block)
+        size = size // block * block or (size if self.plan.surface.rows else block)
         return (slice(begin, min(begin + size, lanes)) for begin in range(0, lanes, size))
 
     def _feed(self, seed: int) -> Feed:
         noise = _noise(seed, self.steps) if self.plan.given.noise else NO_NOISE
-        return Feed(noise, self.plan.terrain.columns, self.runner.batch_size, seed)
+        return Feed(noise, self.plan.surface.columns, self.optimizer.batch_size, seed)
 
-    def run(self, lanes: Mapping[str, Floats], seed: int, traced: int = 0) -> tuple[Floats, Floats]:
+    def run(self, lanes: Mapping[str, Floats], seed: int, traced: int = 0) -> tuple[Rows, Rows]:
         feed = self._feed(seed)
         return self.program.run(self._values, lanes, self.steps, feed, windows(self.steps), traced)
 
-    def _results(self, lanes: Mapping[str, Floats], seed: int) -> Floats:
-        if not self._hurried:
+    def _results(self, lanes: Mapping[str, Floats], seed: int) -> Rows:
+        if not self._without_loss:
             return self.run(lanes, seed)[0]
         last_only = [(self.steps, self.steps)] * len(windows(self.steps))
-        results = self._hurried.run(self._values, lanes, self.steps, self._feed(seed), last_only)[0]
-        if (strayed := results[-1] < self.steps).any():
+        results = self._without_loss.run(
+            self._values, lanes, self.steps, self._feed(seed), last_only
+        )[0]
+        if (strayed := results["last_step"] < self.steps).any():
             again = {name: values[strayed] for name, values in lanes.items()}
-            results[:, strayed] = self.run(again, seed)[0]
+            for name, values in self.run(again, seed)[0].items():
+                results[name][strayed] = values
         return results
 
     def fields(self, lanes: Mapping[str, Floats], seed: int) -> dict[str, Floats]:
         """Each requested field by lane, with NaN for none. `outcome` indexes `verdict.OUTCOMES`."""
-        results = self._results(lanes, seed)
-        found = dict(zip(self.program.output_names, results, strict=True))
+        found = self._results(lanes, seed)
         finished = found["last_step"] == self.steps
         if "reached_at" in found:
             found["reached_at"] = np.where(
@@ -120,10 +122,9 @@ class Simulation:
         if "rested_at" in found:
             found["rested_at"] = np.where(finished, found["rested_at"], np.nan)
         if "travel" in found:
-            evidence = np.array([found[name] for name in EVIDENCE])
-            random = np.full(len(finished), self.plan.is_random(self.runner))
-            reasons, nearest = verdict.judge(self.plan.terrain, evidence, self.steps, random)
-            found["outcome"] = verdict.OUTCOME_OF[reasons]
+            random = np.full(len(finished), self.plan.is_random(self.optimizer))
+            reasons, nearest = verdict.judge(self.plan.surface, found, self.steps, random)
+            found["outcome"] = verdict.OUTCOME_OF[reasons].astype(np.float64)
             found["basin"] = np.where(nearest < 0, np.nan, nearest)
         return {name: found[name] for name in self._fields}
 

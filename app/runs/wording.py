@@ -1,8 +1,8 @@
 """A verdict in plain words, with what to try."""
 
-from ..engine.instructions import Floats
-from .plan import Plan, Runner
-from .terrain import TOLERANCE
+from ..engine.program import Rows
+from ..surfaces.surface import TOLERANCE
+from .plan import Optimizer, Plan
 from .verdict import Reason
 
 _UNFINISHED = (Reason.MOVING, Reason.TINY_STEPS, Reason.PLATEAU)
@@ -13,7 +13,7 @@ def _place(x: float, y: float) -> str:
 
 
 def _minimum(plan: Plan, basin: int, x: float, y: float) -> str:
-    minima = plan.terrain.minima
+    minima = plan.surface.minima
     if basin < 0:
         return f"Reached a minimum at {_place(x, y)}."
     x, y, loss, _ = minima[basin].tolist()
@@ -25,22 +25,22 @@ def _minimum(plan: Plan, basin: int, x: float, y: float) -> str:
     return f"Reached {'the' if len(minima) == 1 else 'a lowest'} minimum at {_place(x, y)}."
 
 
-def _lower_rate(plan: Plan, runner: Runner) -> str:
-    if runner.entry and runner.entry.name == "gd":
+def _lower_rate(plan: Plan, optimizer: Optimizer) -> str:
+    if optimizer.entry and optimizer.entry.name == "gd":
         x, y = plan.start
-        limit = plan.terrain.stable_rate(x, y)
-        if limit and limit <= runner.lr:
+        limit = plan.surface.stable_rate(x, y)
+        if limit and limit <= optimizer.lr:
             return f"Try a rate below {limit:.2g}, which is 2 over the curvature at the start."
     return "Try a tenth of the rate, or clip the gradient."
 
 
-def message(plan: Plan, runner: Runner, reason: int, basin: int, trace: Floats) -> str:
-    """The trace's first rows are the loss, x and y."""
-    (loss, x, y), last_step = trace[:3, -1].tolist(), trace.shape[1] - 1
+def message(plan: Plan, optimizer: Optimizer, reason: int, basin: int, trace: Rows) -> str:
+    loss, x, y = (float(trace[name][-1]) for name in ("loss", "x", "y"))
+    last_step = len(trace["loss"]) - 1
     if reason == Reason.MINIMUM:
         return _minimum(plan, basin, x, y)
-    if reason in _UNFINISHED and loss > trace[0, 0] + TOLERANCE:
-        return f"Ends higher than it began: a step threw it uphill. {_lower_rate(plan, runner)}"
+    if reason in _UNFINISHED and loss > trace["loss"][0] + TOLERANCE:
+        return f"Ends higher than it began: a step threw it uphill. {_lower_rate(plan, optimizer)}"
     match reason:
         case Reason.SADDLE | Reason.PEAK:
             kind = "saddle" if reason == Reason.SADDLE else "maximum"
@@ -54,29 +54,29 @@ def message(plan: Plan, runner: Runner, reason: int, basin: int, trace: Floats) 
                 "Try a larger rate or an adaptive optimizer."
             )
         case Reason.TINY_STEPS:
-            cure = "a slower decay" if runner.scheduled else "a larger rate"
+            cure = "a slower decay" if optimizer.scheduled else "a larger rate"
             return f"Has all but stopped on a slope: its steps are too small. Try {cure}."
         case Reason.OSCILLATING:
             where = (
-                f"around the minimum at {_place(*plan.terrain.minima[basin, :2])}"
+                f"around the minimum at {_place(*plan.surface.minima[basin, :2])}"
                 if basin >= 0
                 else f"near {_place(x, y)}"
             )
-            if plan.is_random(runner):
+            if plan.is_random(optimizer):
                 return (
                     f"Wanders {where}, kept moving by noise. "
-                    f"Try a decaying rate{' or a larger batch' * (runner.batch_size > 0)}."
+                    f"Try a decaying rate{' or a larger batch' * (optimizer.batch_size > 0)}."
                 )
             return f"Oscillates {where}. Try a smaller rate or a decaying one."
         case Reason.OVERFLOW:
             return (
                 f"Diverged: its numbers overflowed at step {last_step + 1}. "
-                f"{_lower_rate(plan, runner)}"
+                f"{_lower_rate(plan, optimizer)}"
             )
         case Reason.GROWING:
             return (
                 f"Diverged: by step {last_step} the loss had grown past its start. "
-                f"{_lower_rate(plan, runner)}"
+                f"{_lower_rate(plan, optimizer)}"
             )
         case Reason.RUNAWAY:
             return (

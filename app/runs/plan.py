@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..catalog.optimizers import OPTIMIZERS, Optimizer
+from ..catalog.optimizers import OPTIMIZERS, BuiltInOptimizer
 from ..catalog.schedules import SCHEDULES
 from ..formula.formula import RULE, SCHEDULE, read
-from . import limits
-from .choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
-from .inputs import Location, ScenarioError
-from .scenario import OptimizerSpec, Scenario, ScheduleSpec
-from .terrain import TOLERANCE, Terrain, filled_surface, terrain_of
+from ..scenario import limits
+from ..scenario.choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
+from ..scenario.inputs import Location, ScenarioError
+from ..scenario.models import OptimizerSpec, Scenario, ScheduleSpec
+from ..surfaces.surface import TOLERANCE, Surface, filled_surface, surface_of
 
 _OPTIMIZERS = {
     alias: entry for entry in OPTIMIZERS.values() for alias in (entry.name, *entry.aliases)
@@ -21,11 +21,11 @@ _NO_SCHEDULE = ScheduleSpec(name="constant")
 
 
 @dataclass
-class Runner:
+class Optimizer:
     """One optimizer of a scenario."""
 
     spec: OptimizerSpec
-    entry: Optimizer | None
+    entry: BuiltInOptimizer | None
     rule: Choice
     schedule_spec: ScheduleSpec
     schedule: Choice
@@ -60,20 +60,20 @@ class Runner:
 @dataclass
 class Plan:
     given: Scenario
-    terrain: Terrain
+    surface: Surface
     start: tuple[float, float]
     target: float | None
-    runners: list[Runner]
+    optimizers: list[Optimizer]
 
     @cached_property
     def scenario(self) -> Scenario:
         """The scenario with every default filled in."""
         return self.given.core().model_copy(
             update={
-                "surface": filled_surface(self.given.surface, self.terrain),
+                "surface": filled_surface(self.given.surface, self.surface),
                 "start": self.start,
                 "target": self.target,
-                "optimizers": [runner.filled() for runner in self.runners],
+                "optimizers": [optimizer.filled() for optimizer in self.optimizers],
             }
         )
 
@@ -84,14 +84,14 @@ class Plan:
             done.model_copy(
                 update={
                     "label": spec.label,
-                    "schedule": done.schedule if runner.scheduled else None,
+                    "schedule": done.schedule if optimizer.scheduled else None,
                 }
             )
-            for spec, done, runner in zip(
-                given.optimizers, filled.optimizers, self.runners, strict=True
+            for spec, done, optimizer in zip(
+                given.optimizers, filled.optimizers, self.optimizers, strict=True
             )
         ]
-        domain = given.surface.domain if self.terrain.entry else filled.surface.domain
+        domain = given.surface.domain if self.surface.entry else filled.surface.domain
         surface = filled.surface.model_copy(update={"domain": domain})
         return filled.model_copy(
             update={
@@ -102,8 +102,8 @@ class Plan:
             }
         )
 
-    def is_random(self, runner: Runner) -> bool:
-        return bool(self.given.noise or runner.batch_size)
+    def is_random(self, optimizer: Optimizer) -> bool:
+        return bool(self.given.noise or optimizer.batch_size)
 
     def undefined_start(self) -> ScenarioError:
         x, y = self.start
@@ -128,7 +128,9 @@ def _schedule(spec: ScheduleSpec | None, at: Location) -> tuple[ScheduleSpec, Ch
     return spec.model_copy(update={"name": entry.name}), choice
 
 
-def _runner(spec: OptimizerSpec, scenario: Scenario, terrain: Terrain, at: Location) -> Runner:
+def _optimizer(
+    spec: OptimizerSpec, scenario: Scenario, surface: Surface, at: Location
+) -> Optimizer:
     refuse_both(spec.name, spec.rule, "rule", at)
     entry = None
     if spec.rule is not None:
@@ -140,65 +142,65 @@ def _runner(spec: OptimizerSpec, scenario: Scenario, terrain: Terrain, at: Locat
         rule = built_in(read(entry.rule, RULE), entry.parameters, spec.params, "params", at)
     lr = spec.lr
     if lr is None:
-        factor = terrain.entry.rate_factors.get(entry.name, 1) if entry and terrain.entry else 1
+        factor = surface.entry.rate_factors.get(entry.name, 1) if entry and surface.entry else 1
         lr = tidy(
-            factor * entry.rate(*terrain.rates, rule.settings) if entry else min(terrain.rates)
+            factor * entry.rate(*surface.rates, rule.settings) if entry else min(surface.rates)
         )
     batch = spec.batch_size or scenario.batch_size
-    if batch and not terrain.rows:
+    if batch and not surface.rows:
         raise ScenarioError(
             (*at, "batch_size") if spec.batch_size else ("batch_size",),
             "Batches need a surface with data, such as linear_regression. Elsewhere, use noise.",
         )
-    batch = batch if batch and batch < terrain.rows else 0
+    batch = batch if batch and batch < surface.rows else 0
     per_epoch = (
-        -(-terrain.rows // (batch or terrain.rows)) if terrain.rows else scenario.steps_per_epoch
+        -(-surface.rows // (batch or surface.rows)) if surface.rows else scenario.steps_per_epoch
     )
     label = spec.label or (entry.title if entry else "My rule")
     schedule_spec, schedule = _schedule(spec.schedule, (*at, "schedule"))
-    return Runner(spec, entry, rule, schedule_spec, schedule, lr, batch, per_epoch, label)
+    return Optimizer(spec, entry, rule, schedule_spec, schedule, lr, batch, per_epoch, label)
 
 
 def _shown(value: float | bool) -> str:
     return ("off", "on")[value] if isinstance(value, bool) else f"{value:g}"
 
 
-def _traits(runner: Runner) -> dict[str, str]:
-    schedule = SCHEDULES.get(runner.schedule_spec.name or "")
+def _traits(optimizer: Optimizer) -> dict[str, str]:
+    schedule = SCHEDULES.get(optimizer.schedule_spec.name or "")
     return {
-        "batch": f"batch {runner.batch_size}" if runner.batch_size else "all rows",
+        "batch": f"batch {optimizer.batch_size}" if optimizer.batch_size else "all rows",
         "schedule": schedule.title.lower() if schedule else "typed schedule",
-        **{name: f"{name} {_shown(value)}" for name, value in runner.rule.settings.items()},
-        "rate": f"rate {runner.lr:g}",
+        **{name: f"{name} {_shown(value)}" for name, value in optimizer.rule.settings.items()},
+        "rate": f"rate {optimizer.lr:g}",
     }
 
 
-def _tell_apart(runners: list[Runner]) -> None:
+def _tell_apart(optimizers: list[Optimizer]) -> None:
     """Add to each default label that is shared the first setting in which they all differ."""
-    for label, count in Counter(runner.label for runner in runners).items():
+    for label, count in Counter(optimizer.label for optimizer in optimizers).items():
         if count == 1:
             continue
-        alike = [runner for runner in runners if runner.label == label]
-        traits = [_traits(runner) for runner in alike]
+        alike = [optimizer for optimizer in optimizers if optimizer.label == label]
+        traits = [_traits(optimizer) for optimizer in alike]
         telling = next(
             (key for key in traits[0] if len({t.get(key) for t in traits} - {None}) == count), None
         )
-        for number, (runner, own) in enumerate(zip(alike, traits, strict=True), 1):
-            if not runner.spec.label:
-                runner.label = (f"{label}, {own[telling]}" if telling else f"{label} {number}")[
+        for number, (optimizer, own) in enumerate(zip(alike, traits, strict=True), 1):
+            if not optimizer.spec.label:
+                optimizer.label = (f"{label}, {own[telling]}" if telling else f"{label} {number}")[
                     : limits.LABEL_LENGTH
                 ]
 
 
 def prepare(scenario: Scenario) -> Plan:
-    terrain = terrain_of(scenario.surface)
-    runners = [
-        _runner(spec, scenario, terrain, ("optimizers", index))
+    surface = surface_of(scenario.surface)
+    optimizers = [
+        _optimizer(spec, scenario, surface, ("optimizers", index))
         for index, spec in enumerate(scenario.optimizers)
     ]
-    if len(runners) > 1:
-        _tell_apart(runners)
+    if len(optimizers) > 1:
+        _tell_apart(optimizers)
     target = scenario.target
-    if target is None and terrain.lowest is not None:
-        target = tidy(terrain.lowest + TOLERANCE, 14)
-    return Plan(scenario, terrain, scenario.start or terrain.start, target, runners)
+    if target is None and surface.lowest is not None:
+        target = tidy(surface.lowest + TOLERANCE, 14)
+    return Plan(scenario, surface, scenario.start or surface.start, target, optimizers)

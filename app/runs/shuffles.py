@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from ..catalog.surfaces import MAX_ROWS
-from . import limits
-from .arrays import Counts
-from .inputs import Input, NotSwitch
-from .job import VALUE_WORK, Job
-from .scenario import Seed
+from ..scenario import limits
+from ..scenario.arrays import Counts
+from ..scenario.inputs import Input, NotSwitch
+from ..scenario.job import VALUE_WORK, Job
+from ..scenario.models import Seed
 
 _MOST_VALUES = 60_000
 

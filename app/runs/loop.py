@@ -9,8 +9,8 @@ from ..engine.lowering import Loop
 from ..engine.program import Program
 from ..formula.functions import hypot
 from ..formula.graph import ZERO, Node, apply, constant, symbol
-from .calculus import START, WITHIN_REACH, X, Y, calculus_of
-from .choices import Shape
+from ..scenario.choices import Definition
+from ..surfaces.derivatives import START, WITHIN_REACH, X, Y, derivatives_of
 
 _STEP, _INFINITY, _NAN = symbol("step"), constant(math.inf), constant(math.nan)
 FIRST, EARLY, MARK, LATE, TAIL, ALWAYS = range(6)
@@ -30,19 +30,19 @@ EVIDENCE = (
 )
 
 
-class Design(NamedTuple):
+class LoopOptions(NamedTuple):
     """All that decides a descent's program."""
 
-    surface: Shape
-    rule: Shape
-    schedule: Shape
+    surface: Definition
+    rule: Definition
+    schedule: Definition
     noisy: bool
     batched: bool
     clips_value: bool
     clips_norm: bool
     varying: frozenset[str]
     watched: frozenset[str]
-    hurried: bool = False
+    skips_loss: bool = False
     """Skips the loss on the way, and so ends any lane that leaves `SAFE_REACH`."""
 
 
@@ -92,31 +92,31 @@ def _watches(loss: Node) -> dict[str, tuple[int, Node, Node]]:
     }
 
 
-def _seen_gradient(design: Design) -> tuple[Node, ...]:
-    calculus = calculus_of(design.surface)
-    gradient = calculus.batch_gradient if design.batched else calculus.gradient
-    if design.noisy:
+def _seen_gradient(options: LoopOptions) -> tuple[Node, ...]:
+    derivatives = derivatives_of(options.surface)
+    gradient = derivatives.batch_gradient if options.batched else derivatives.gradient
+    if options.noisy:
         gradient = tuple(
             g + symbol("noise") * symbol(f"noise.{axis}")
             for g, axis in zip(gradient, "xy", strict=True)
         )
-    if design.clips_value:
+    if options.clips_value:
         bound = symbol("clip_value")
         gradient = tuple(apply("min", apply("max", g, -bound), bound) for g in gradient)
-    if design.clips_norm:
+    if options.clips_norm:
         shrink = apply("min", 1, symbol("clip_norm") / hypot(*gradient))
         gradient = tuple(g * shrink for g in gradient)
     return gradient
 
 
-def _step(design: Design) -> tuple[dict[str, Node], dict[str, Node]]:
+def _step(options: LoopOptions) -> tuple[dict[str, Node], dict[str, Node]]:
     """The next state, and the step's workings."""
     t = _STEP + 1
     clock = {"lr": symbol("lr"), "t": t, "e": apply("floor", _STEP / symbol("steps_per_unit"))}
-    rate = design.schedule.formula.graph(clock | design.schedule.names())
-    rule, gradient = design.rule.formula, _seen_gradient(design)
+    rate = options.schedule.formula.graph(clock | options.schedule.names())
+    rule, gradient = options.rule.formula, _seen_gradient(options)
     scope = {
-        name: (node, node) for name, node in (design.rule.names() | {"t": t, "lr": rate}).items()
+        name: (node, node) for name, node in (options.rule.names() | {"t": t, "lr": rate}).items()
     }
     state = {name: (symbol(f"state.{name}.x"), symbol(f"state.{name}.y")) for name in rule.state}
     values: dict[str, tuple[Node, ...]] = {**scope, **state, "w": (X, Y), "g": gradient}
@@ -131,19 +131,19 @@ def _step(design: Design) -> tuple[dict[str, Node], dict[str, Node]]:
 
 
 @lru_cache(maxsize=256)
-def program_for(design: Design) -> Program:
+def program_for(options: LoopOptions) -> Program:
     """Outputs: the loss, x, y, any workings that are watched, then the other watched values."""
-    calculus = calculus_of(design.surface)
-    advance, workings = _step(design)
-    if "workings" not in design.watched:
-        workings = {name: node for name, node in workings.items() if name in design.watched}
+    derivatives = derivatives_of(options.surface)
+    advance, workings = _step(options)
+    if "workings" not in options.watched:
+        workings = {name: node for name, node in workings.items() if name in options.watched}
     initial = dict.fromkeys([*advance, *workings], ZERO) | START
-    guard = WITHIN_REACH if design.hurried else calculus.loss
+    guard = WITHIN_REACH if options.skips_loss else derivatives.loss
     outputs = {"loss": guard, "x": X, "y": Y} | {name: symbol(name) for name in workings}
     watches: list[dict[str, Node]] = [{} for _ in range(ALWAYS + 1)]
-    for name, (window, first, update) in _watches(calculus.loss).items():
-        if name in design.watched:
+    for name, (window, first, update) in _watches(derivatives.loss).items():
+        if name in options.watched:
             initial[name], watches[window][name], outputs[name] = first, update, symbol(name)
     return compile_loop(
-        Loop(initial, outputs, advance | workings, watches, design.varying, calculus.columns)
+        Loop(initial, outputs, advance | workings, watches, options.varying, derivatives.columns)
     )
