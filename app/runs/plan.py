@@ -30,6 +30,8 @@ class Optimizer:
     schedule_spec: ScheduleSpec
     schedule: Choice
     lr: float
+    default_lr: float
+    """The rate that suits the surface, whether or not another was given."""
     batch_size: int
     """0 where every step sees all rows."""
     steps_per_epoch: int
@@ -140,12 +142,11 @@ def _optimizer(
     else:
         entry = look_up(spec.name, _OPTIMIZERS, "optimizer", at)
         rule = built_in(read(entry.rule, RULE), entry.parameters, spec.params, "params", at)
-    lr = spec.lr
-    if lr is None:
-        factor = surface.entry.rate_factors.get(entry.name, 1) if entry and surface.entry else 1
-        lr = tidy(
-            factor * entry.rate(*surface.rates, rule.settings) if entry else min(surface.rates)
-        )
+    factor = surface.entry.rate_factors.get(entry.name, 1) if entry and surface.entry else 1
+    default_lr = tidy(
+        factor * entry.rate(*surface.rates, rule.settings) if entry else min(surface.rates)
+    )
+    lr = default_lr if spec.lr is None else spec.lr
     batch = spec.batch_size or scenario.batch_size
     if batch and not surface.rows:
         raise ScenarioError(
@@ -158,7 +159,9 @@ def _optimizer(
     )
     label = spec.label or (entry.title if entry else "My rule")
     schedule_spec, schedule = _schedule(spec.schedule, (*at, "schedule"))
-    return Optimizer(spec, entry, rule, schedule_spec, schedule, lr, batch, per_epoch, label)
+    return Optimizer(
+        spec, entry, rule, schedule_spec, schedule, lr, default_lr, batch, per_epoch, label
+    )
 
 
 def _shown(value: float | bool) -> str:

@@ -97,6 +97,11 @@ class Surface:
         )
 
     @cached_property
+    def tolerance(self) -> float:
+        """How far above a minimum's loss still counts as at it."""
+        return TOLERANCE
+
+    @cached_property
     def lowest(self) -> float | None:
         return float(self.minima[0, 2]) if len(self.minima) else None
 
