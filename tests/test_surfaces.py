@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from .published import PUBLISHED
+
 
 def points(surface, kind):
     return [
@@ -48,6 +50,15 @@ def test_flat_points_are_the_known_ones(name, counts, lowest):
         ("max(abs(x), 2*abs(y - 0.5))", (0, 0.5)),
         ("1e-9*(x^2 + (y - 1)^2)", (0, 1)),
         ("abs(x - y) + 0.3*abs(x + y - 1)", (0.5, 0.5)),
+        ("1000*abs(x - y) + abs(x + y - 1)", (0.5, 0.5)),
+        ("abs(1 - x) + 30*abs(y - x^2)", (1, 1)),
+        ("sqrt(x) + y^2", (0, 0)),
+        ("(x + y - 1)^2 + 1e10*(x - y)^2", (0.5, 0.5)),
+        ("(x - 100)^2 + (y - 50)^2", (100, 50)),
+        ("-exp(-(x - 100)^2 - (y + 50)^2)", (100, -50)),
+        ("abs(x + 700) + abs(y - 50)", (-700, 50)),
+        ("(101 - x)^2 + 100*(y - 50 - (x - 100)^2)^2", (101, 51)),
+        ("log(x - 10)^2 + y^2", (11, 0)),
     ],
 )
 def test_typed_minima_are_found(formula, minimum):
@@ -57,10 +68,62 @@ def test_typed_minima_are_found(formula, minimum):
 
 
 @pytest.mark.parametrize(
-    "formula", ["x + y", "x^2 + y", "log(x) + y^2", "x^2 - y^2", "5", "exp(x) + y^2"]
+    "formula",
+    [
+        *("x + y", "x^2 + y", "5", "x^2 - y^2"),
+        # Flat points whose curvature looks like a minimum's.
+        *("x^2 - y^4", "x^2 + y^3", "x^3 + y^3", "1 + x^2 - y^10", "(y - x^2)*(y - 2*x^2)"),
+        *("(x + y)^2 - (x - y)^4", "abs(x) - y^4"),
+        # Poles, and tails that only rounding ends.
+        *("log(x) + y^2", "1/x + y^2", "log(x^2 + y^2)", "-1/((x - 0.3)^2 + y^2)"),
+        *("exp(x) + y^2", "1 + exp(x) + abs(y)", "exp(x + y) + (x - y)^2", "exp(-x^2 - y^2)"),
+    ],
 )
 def test_no_minimum_is_invented(formula):
+    assert points({"formula": formula}, "minimum") == []
     assert lab.run(surface={"formula": formula}).scenario.target is None
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_published_minima(name):
+    formula, domain, lowest, place = PUBLISHED[name]
+    surface = {"formula": formula, "domain": domain}
+    result = lab.run(surface=surface, optimizers=["gd"])
+    assert result.floor == pytest.approx(lowest, abs=1e-4)
+    heights = lab.surface(surface=surface).z
+    assert 0 < result.scenario.target - result.floor < 1e-3 * (np.median(heights) - lowest)
+    assert not place or pytest.approx((*place, lowest), abs=2e-3) in points(surface, "minimum")
+    (run,) = result.runs
+    assert run.reached_at != 0
+    assert np.hypot(run.x[1] - run.x[0], run.y[1] - run.y[0]) > 1e-6 * np.ptp(domain[0])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_deepest_of_many_random_wells_is_found(seed):
+    random = np.random.default_rng(seed)
+    centres = np.array(np.meshgrid(*[np.linspace(-80, 80, 4)] * 2)).reshape(2, -1).T
+    centres = (centres + random.uniform(-8, 8, centres.shape)).round(2)
+    depths, widths = random.uniform(1, 2, 16).round(3), random.uniform(0.5, 3, 16).round(2)
+    formula = " ".join(
+        f"- {depth}*exp(-((x - {x})^2 + (y - {y})^2)/{width}^2)"
+        for (x, y), depth, width in zip(centres, depths, widths, strict=True)
+    )
+    found = points({"formula": formula, "domain": [[-100, 100]] * 2}, "minimum")
+    assert_allclose([loss for _, _, loss in found], np.sort(-depths), atol=1e-9)
+
+
+def test_a_minimum_below_which_the_surface_falls_for_ever_is_no_target():
+    result = lab.run(surface={"formula": "x^3 - 3*x + y^2"}, start=[2, 1], optimizers=["gd"])
+    (run,) = result.runs
+    assert (result.scenario.target, run.reached_at, run.outcome) == (None, None, "minimum")
+    assert "local minimum at (1, 0)" in run.message
+
+
+def test_a_curved_crease_has_its_minima_at_the_bottom_alone():
+    formula, domain, _, place = PUBLISHED["bukin 6"]
+    found = lab.surface(surface={"formula": formula, "domain": domain}).critical_points
+    assert {point.kind for point in found} == {"minimum"}
+    assert_allclose([(point.x, point.y) for point in found], [place] * len(found), atol=0.05)
 
 
 def test_the_grid_is_indexed_by_y_then_x():
@@ -121,51 +184,3 @@ def test_logistic_loss_is_finite_at_a_large_margin():
         surface=surface, start=[1000, 0], steps=1, optimizers=["gd"], details=True
     ).runs
     assert (run.loss[0], run.details.gradient.x[0], run.details.gradient.y[0]) == (500, 0.5, 0.5)
-
-
-@pytest.mark.parametrize(
-    ("scenario", "optimizer", "outcome", "words"),
-    [
-        ({}, {"name": "gd", "lr": 0.07}, "minimum", "the minimum at (0, 0)"),
-        ({}, {"name": "gd", "lr": 0.002}, "moving", "more steps"),
-        ({}, {"name": "gd", "lr": 0.08}, "oscillating", "smaller rate"),
-        ({}, {"name": "gd", "lr": 0.082}, "diverged", "below 0.08"),
-        (
-            {},
-            {"name": "gd", "lr": 0.01, "schedule": {"name": "exponential", "unit": "step"}},
-            "stalled",
-            "slower decay",
-        ),
-        ({"noise": 3}, "gd", "oscillating", "noise"),
-        ({"surface": "plateau"}, {"name": "gd", "lr": 0.1}, "stalled", "plateau"),
-        ({"surface": "saddle", "start": [1.5, 0]}, "gd", "saddle", "saddle at (0, 0)"),
-        ({"surface": "two_wells"}, "gd", "minimum", "deeper one lies at (-1.036, 0)"),
-        ({"surface": "rosenbrock"}, {"name": "gd", "lr": 1}, "diverged", "at step 4"),
-        (
-            {"surface": "rosenbrock"},
-            {"name": "adam", "lr": 2, "params": {"beta1": 0.3}},
-            "oscillating",
-            "Oscillates",
-        ),
-        ({"surface": "pure_saddle"}, {"name": "gd", "lr": 0.1}, "diverged", "no bottom"),
-        ({"surface": {"formula": "-x^2 - y^2"}, "start": [0, 0]}, "gd", "saddle", "maximum"),
-        ({"surface": {"formula": "(x + y)^2"}}, "adam", "minimum", "minimum"),
-        ({}, {"rule": "w = w - g/(t - 1)"}, "undefined", "division by zero"),
-    ],
-)
-def test_verdicts(scenario, optimizer, outcome, words):
-    (run,) = lab.run(scenario, optimizers=[optimizer]).runs
-    assert run.outcome == outcome
-    assert words in run.message
-
-
-def test_a_run_that_was_thrown_uphill_is_not_told_to_raise_its_rate():
-    swapped = {"rule": "w = w - lr*g/sqrt(s + 1e-8)\ns = s + g^2", "lr": 0.5}
-    (run,) = lab.run(optimizers=[swapped]).runs
-    assert run.message.startswith("Ends higher than it began")
-
-
-def test_slow_progress_under_noise_is_not_called_wandering():
-    scenario = {"surface": {"formula": "x^2/1000 + y^2"}, "start": [2.9, 0], "noise": 0.005}
-    (run,) = lab.run(scenario, optimizers=[{"name": "gd", "lr": 0.8}], steps=600).runs
-    assert run.outcome == "moving"

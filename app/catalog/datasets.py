@@ -17,6 +17,23 @@ class Dataset:
     generate: Callable[[RandomState, int, float], Columns]
     """Takes the random stream, the number of rows and the scatter."""
     binary_target: bool = False
+    features: Callable[[NDArray[np.float64]], Columns] | None = None
+    """What x and y multiply, where the loss is the squared error of their sum."""
+
+    def exact_fit(self, columns: NDArray[np.float64]) -> tuple[float, float] | None:
+        """The best weights by least squares, if they are unique.
+
+        This keeps twice the digits that a search by the Hessian does, which timestamps need.
+        """
+        if not self.features:
+            return None
+        table = np.column_stack(self.features(columns))
+        sizes = np.abs(table).max(axis=0)
+        if not sizes.all():
+            return None
+        weights, _, rank, _ = np.linalg.lstsq(table / sizes, columns[-1], rcond=1e-13)
+        x, y = (weights / sizes).tolist()
+        return (x, y) if rank == len(weights) else None
 
 
 def _line(random: RandomState, rows: int, scatter: float) -> Columns:
@@ -40,7 +57,11 @@ def _curve(random: RandomState, rows: int, scatter: float) -> Columns:
     return 1.5 * inputs, 1.5 * np.tanh(1.8 * inputs) + scatter * errors
 
 
-LINE = Dataset(("input", "target"), "x*input + y", _line)
+LINE = Dataset(
+    ("input", "target"), "x*input + y", _line, features=lambda c: (c[0], np.ones(c.shape[1]))
+)
 CLASSES = Dataset(("input", "target"), "sigmoid(x*input + y)", _classes, binary_target=True)
-SPARSE = Dataset(("input", "rare", "target"), "x*input + y*rare", _sparse)
+SPARSE = Dataset(
+    ("input", "rare", "target"), "x*input + y*rare", _sparse, features=lambda c: (c[0], c[1])
+)
 CURVE = Dataset(("input", "target"), "y*tanh(x*input)", _curve)

@@ -8,9 +8,8 @@ import numpy as np
 
 from ..runs import verdict
 from ..runs.details import Details, details_of, traced_values
-from ..runs.loop import EVIDENCE
 from ..runs.plan import Plan
-from ..runs.simulation import Simulation, settled_at
+from ..runs.simulation import Simulation
 from ..runs.wording import message
 from ..scenario import limits
 from ..scenario.arrays import Numbers, Series
@@ -61,9 +60,9 @@ class Race:
     def floor(self) -> float | None:
         """The lowest known minimum, unless a run has gone below it."""
         lowest = self.plan.surface.lowest
-        if lowest is None or any(
-            run.loss.min() < lowest - 1e-9 * (1 + abs(lowest)) for run in self.runs
-        ):
+        # A little below is rounding.
+        margin = self.plan.surface.tolerance / 1e6 + 1e-12 * abs(lowest or 0)
+        if lowest is None or any(run.loss.min() < lowest - margin for run in self.runs):
             return None
         return lowest
 
@@ -98,14 +97,14 @@ def race(plan: Plan, job: Job) -> Race:
     )
     outputs = job.map(tasks)
 
-    evidence = {
-        name: np.concatenate([results[name] for results, _ in outputs]) for name in EVIDENCE
-    }
-    random = np.array([plan.is_random(optimizer) for optimizer in plan.optimizers])
-    reasons, basins = verdict.judge(plan.surface, evidence, scenario.steps, random)
+    # Rules differ in their workings, so only what all the runs have is put side by side.
+    shared = set.intersection(*(set(results) for results, _ in outputs))
+    evidence = {name: np.concatenate([results[name] for results, _ in outputs]) for name in shared}
+    verdicts = verdict.judge(plan.surface, evidence, scenario.steps)
+    settled = verdict.settled_at(evidence, scenario.steps, plan.target)
     runs = []
-    for optimizer, (results, trace), reason, basin in zip(
-        plan.optimizers, outputs, reasons.tolist(), basins.tolist(), strict=True
+    for optimizer, (results, trace), settled_at, judged in zip(
+        plan.optimizers, outputs, settled.tolist(), verdicts.each(), strict=True
     ):
         last_step = int(results["last_step"][0])
         if last_step < 0:
@@ -118,10 +117,10 @@ def race(plan: Plan, job: Job) -> Race:
                 x,
                 y,
                 loss,
-                verdict.OUTCOMES[verdict.OUTCOME_OF[reason]],
-                message(plan, optimizer, reason, basin, trace),
+                judged.outcome,
+                message(plan, optimizer, judged, trace),
                 _whole(results["reached_at"][0]),
-                _whole(settled_at(results["last_above"], results["last_step"], scenario.steps)[0]),
+                _whole(settled_at),
                 trace["rate"][1:] if optimizer.scheduled else None,
                 details_of(plan, optimizer, trace) if scenario.details else None,
             )

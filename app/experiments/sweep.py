@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 
 from ..catalog.parameters import RATE, Parameter
-from ..engine.instructions import Floats
+from ..engine.instructions import Floats, Integers
 from ..formula.errors import suggest
 from ..runs.plan import Plan, prepare
 from ..runs.simulation import Simulation
@@ -21,7 +21,9 @@ from ..scenario import limits
 from ..scenario.inputs import AnyCase, Input, Location, NotSwitch, Number, ScenarioError
 from ..scenario.job import Job
 from ..scenario.models import Name, OptimizerSpec, Scenario
+from ..surfaces.critical_points import Points
 from ..surfaces.grid import CriticalPoint, listed
+from ..surfaces.survey import survey_work
 
 FieldName = Literal[
     "final_x", "final_y", "final_loss", "reached_at", "settled_at", "rested_at", "outcome", "basin"
@@ -33,6 +35,8 @@ _SETTINGS = {
     "lr": RATE,
     "seed": Parameter("seed", 0, "", allowed=(0, limits.SEED), kind="integer"),
 }
+_Reached = tuple[Integers, Points] | None
+"""Some cells, and the minima that their basins index."""
 _PLAN_WORK = 30_000_000
 _CURE = "Use fewer cells, steps or rows."
 
@@ -140,6 +144,17 @@ def _variant(plan: Plan, settings: dict[str, float]) -> Plan:
     )
 
 
+def _renumber(basins: Floats, reached: list[_Reached]) -> list[CriticalPoint]:
+    """Each value of a surface's parameter has minima of its own. List those that were reached."""
+    numbers: dict[CriticalPoint, int] = {}
+    for cells, minima in filter(None, reached):
+        found = cells[np.isfinite(basins[cells])]
+        used, which = np.unique(basins[found].astype(np.int64), return_inverse=True)
+        new = [numbers.setdefault(point, len(numbers)) for point in listed(minima[used])]
+        basins[found] = np.array(new)[which]
+    return list(numbers)
+
+
 def sweep(request: SweepRequest, job: Job) -> Sweep:
     plan = prepare(request)
     axes = [_axis(spec, plan, ("axes", index)) for index, spec in enumerate(request.axes)]
@@ -167,14 +182,16 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
     pieces = list(costliest.slices(lanes))
     costs = [costliest.work(piece.stop - piece.start) for piece in pieces]
     resurveys = any(axis.input != "seed" for axis, _ in outer)
-    survey = costliest.plan.surface.survey_work() + _PLAN_WORK if resurveys else 0
+    survey = survey_work(costliest.plan.surface) + _PLAN_WORK if resurveys else 0
     job.charge(plans * (sum(costs) + len(pieces) * survey), _CURE)
     arrays: dict[str, NDArray[Any]] = {
         name: np.empty(math.prod(shape), np.int8 if name == "outcome" else np.float64)
         for name in fields
     }
 
-    def fill(picks: tuple[int, ...], piece: slice) -> None:
+    renumbers = resurveys and "basin" in fields
+
+    def fill(picks: tuple[int, ...], piece: slice) -> _Reached:
         chosen = {
             axis.input: float(axis.values[pick])
             for (axis, _), pick in zip(outer, picks, strict=True)
@@ -192,12 +209,14 @@ def sweep(request: SweepRequest, job: Job) -> Sweep:
         }
         for name, found in simulate(own).fields(values, seed).items():
             arrays[name][cells] = found
+        return (cells, own.surface.minima) if renumbers else None
 
-    tasks: list[tuple[int, Callable[[], None]]] = [
+    tasks: list[tuple[int, Callable[[], _Reached]]] = [
         (cost, partial(fill, picks, piece))
         for picks in product(*(range(len(axis.values)) for axis, _ in outer))
         for cost, piece in zip(costs, pieces, strict=True)
     ]
-    job.map(tasks)
+    reached = job.map(tasks)
+    minima = _renumber(arrays["basin"], reached) if renumbers else listed(plan.surface.minima)
     shaped = {name: array.reshape(shape) for name, array in arrays.items()}
-    return Sweep(plan.scenario, axes, shaped, listed(plan.surface.minima))
+    return Sweep(plan.scenario, axes, shaped, minima)

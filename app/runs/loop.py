@@ -1,33 +1,17 @@
-"""The loop that an optimizer runs on a surface, with the watches that each result needs."""
+"""The loop that an optimizer runs on a surface."""
 
-import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..engine.compiler import compile_loop
-from ..engine.lowering import Loop
 from ..engine.program import Program
 from ..formula.functions import hypot
-from ..formula.graph import ZERO, Node, apply, constant, symbol
+from ..formula.graph import Node, apply, symbol
 from ..scenario.choices import Definition
-from ..surfaces.derivatives import START, WITHIN_REACH, X, Y, derivatives_of
+from ..surfaces.derivatives import X, Y, derivatives_of
+from ..surfaces.surface import WITHIN_REACH
+from .evidence import watched_loop
 
-_STEP, _INFINITY, _NAN = symbol("step"), constant(math.inf), constant(math.nan)
-FIRST, EARLY, MARK, LATE, TAIL, ALWAYS = range(6)
-# What a verdict reads, in the order in which it reads it.
-EVIDENCE = (
-    *("loss", "x", "y", "final_loss", "final_x", "final_y", "first_loss", "early_peak"),
-    *(
-        "mark_x",
-        "mark_y",
-        "mark_loss",
-        "late_peak",
-        "late_trough",
-        "travel",
-        "tail_peak",
-        "last_step",
-    ),
-)
+_STEP = symbol("step")
 
 
 class LoopOptions(NamedTuple):
@@ -44,52 +28,6 @@ class LoopOptions(NamedTuple):
     watched: frozenset[str]
     skips_loss: bool = False
     """Skips the loss on the way, and so ends any lane that leaves `SAFE_REACH`."""
-
-
-def windows(steps: int) -> list[tuple[int, int]]:
-    """The steps at which each watch looks. ALWAYS runs last, so the others see the old point."""
-    mark = steps - max(1, steps // 4)
-    tail = steps + 1 - min(max(1, steps // 10), 20)
-    return [
-        (0, 0),
-        (steps // 4, steps // 2),
-        (mark, mark),
-        (mark + 1, steps),
-        (tail, steps),
-        (0, steps),
-    ]
-
-
-def _watches(loss: Node) -> dict[str, tuple[int, Node, Node]]:
-    """Each watched value's window, its first value and its update."""
-    target, old = symbol("target"), symbol
-    arrived = apply("at_most", loss, target)
-    moved = apply("abs", X - old("final_x")) + apply("abs", Y - old("final_y"))
-    away_x, away_y = X - old("rest_x"), Y - old("rest_y")
-    resting = apply("at_most", away_x * away_x + away_y * away_y, symbol("rest_radius") ** 2)
-    return {
-        "final_loss": (ALWAYS, _NAN, loss),
-        "final_x": (ALWAYS, _NAN, X),
-        "final_y": (ALWAYS, _NAN, Y),
-        "reached_at": (
-            ALWAYS,
-            _INFINITY,
-            apply("min", old("reached_at"), apply("if", arrived, _STEP, _INFINITY)),
-        ),
-        "last_above": (ALWAYS, constant(-1), apply("if", arrived, old("last_above"), _STEP)),
-        "rested_at": (ALWAYS, ZERO, apply("if", resting, old("rested_at"), _STEP)),
-        "rest_x": (ALWAYS, START["x"], apply("if", resting, old("rest_x"), X)),
-        "rest_y": (ALWAYS, START["y"], apply("if", resting, old("rest_y"), Y)),
-        "first_loss": (FIRST, _NAN, loss),
-        "early_peak": (EARLY, -_INFINITY, apply("max", old("early_peak"), loss)),
-        "mark_x": (MARK, _NAN, X),
-        "mark_y": (MARK, _NAN, Y),
-        "mark_loss": (MARK, _NAN, loss),
-        "late_peak": (LATE, -_INFINITY, apply("max", old("late_peak"), loss)),
-        "late_trough": (LATE, _INFINITY, apply("min", old("late_trough"), loss)),
-        "travel": (LATE, ZERO, old("travel") + moved),
-        "tail_peak": (TAIL, -_INFINITY, apply("max", old("tail_peak"), loss)),
-    }
 
 
 def _seen_gradient(options: LoopOptions) -> tuple[Node, ...]:
@@ -137,13 +75,6 @@ def program_for(options: LoopOptions) -> Program:
     advance, workings = _step(options)
     if "workings" not in options.watched:
         workings = {name: node for name, node in workings.items() if name in options.watched}
-    initial = dict.fromkeys([*advance, *workings], ZERO) | START
     guard = WITHIN_REACH if options.skips_loss else derivatives.loss
     outputs = {"loss": guard, "x": X, "y": Y} | {name: symbol(name) for name in workings}
-    watches: list[dict[str, Node]] = [{} for _ in range(ALWAYS + 1)]
-    for name, (window, first, update) in _watches(derivatives.loss).items():
-        if name in options.watched:
-            initial[name], watches[window][name], outputs[name] = first, update, symbol(name)
-    return compile_loop(
-        Loop(initial, outputs, advance | workings, watches, options.varying, derivatives.columns)
-    )
+    return watched_loop(derivatives, advance | workings, outputs, options.watched, options.varying)

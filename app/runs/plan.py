@@ -11,7 +11,7 @@ from ..scenario import limits
 from ..scenario.choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
 from ..scenario.inputs import Location, ScenarioError
 from ..scenario.models import OptimizerSpec, Scenario, ScheduleSpec
-from ..surfaces.surface import TOLERANCE, Surface, filled_surface, surface_of
+from ..surfaces.surface import Surface, filled_surface, surface_of
 
 _OPTIMIZERS = {
     alias: entry for entry in OPTIMIZERS.values() for alias in (entry.name, *entry.aliases)
@@ -196,7 +196,7 @@ def _tell_apart(optimizers: list[Optimizer]) -> None:
 
 
 def prepare(scenario: Scenario) -> Plan:
-    surface = surface_of(scenario.surface)
+    surface = surface_of(scenario.surface, scenario.start)
     optimizers = [
         _optimizer(spec, scenario, surface, ("optimizers", index))
         for index, spec in enumerate(scenario.optimizers)
@@ -205,5 +205,5 @@ def prepare(scenario: Scenario) -> Plan:
         _tell_apart(optimizers)
     target = scenario.target
     if target is None and surface.lowest is not None:
-        target = tidy(surface.lowest + TOLERANCE, 14)
+        target = tidy(surface.lowest + surface.tolerance, 15)
     return Plan(scenario, surface, scenario.start or surface.start, target, optimizers)

@@ -8,16 +8,19 @@ import numpy as np
 from ..engine.instructions import Floats
 from ..engine.program import NO_NOISE, Feed, Rows
 from ..scenario.job import SLICE_WORK, TASK_WORK
+from ..surfaces import programs
 from . import verdict
-from .loop import EVIDENCE, LoopOptions, program_for, windows
+from .evidence import FOR_SETTLING, FOR_VERDICT, watch_inputs, windows
+from .loop import LoopOptions, program_for
 from .plan import Optimizer, Plan
 
+_VERDICT_WORK = 2000
 _AT_THE_END = {"final_x", "final_y", "final_loss"}
 _NEEDS = {
-    "settled_at": ("last_above",),
+    "settled_at": FOR_SETTLING,
     "rested_at": ("rested_at", "rest_x", "rest_y"),
-    "outcome": EVIDENCE,
-    "basin": EVIDENCE,
+    "outcome": FOR_VERDICT,
+    "basin": FOR_VERDICT,
 }
 
 
@@ -59,26 +62,24 @@ class Simulation:
         self._without_loss = program_for(options._replace(skips_loss=True)) if skips_loss else None
         self._values = {
             **surface.inputs,
+            **watch_inputs(surface, plan.target),
             **optimizer.rule.inputs(),
             **optimizer.schedule.inputs(),
             "start.x": plan.start[0],
             "start.y": plan.start[1],
             "lr": optimizer.lr,
             "steps_per_unit": optimizer.steps_per_unit,
-            "target": -np.inf if plan.target is None else plan.target,
             "noise": plan.given.noise,
             "clip_value": spec.clip_value or 0,
             "clip_norm": spec.clip_norm or 0,
-            "rest_radius": surface.span * verdict.NEAR / 2,
         }
 
     def work(self, lanes: int = 1) -> int:
         surface = self.plan.surface
         work = self.program.work(lanes, self.steps, surface.rows, self.optimizer.batch_size)
         if "outcome" in self._fields or "basin" in self._fields:
-            work += surface.derivatives.newton.work(lanes, 0, surface.rows) + 10 * lanes * len(
-                surface.critical_points
-            )
+            work += programs.newton(surface.derivatives).work(lanes, 0, surface.rows)
+            work += lanes * (_VERDICT_WORK + 10 * len(surface.survey.points))
         return work + TASK_WORK + (1000 * self.steps if self.plan.given.noise else 0)
 
     def slices(self, lanes: int) -> Iterator[slice]:
@@ -112,22 +113,16 @@ class Simulation:
     def fields(self, lanes: Mapping[str, Floats], seed: int) -> dict[str, Floats]:
         """Each requested field by lane, with NaN for none. `outcome` indexes `verdict.OUTCOMES`."""
         found = self._results(lanes, seed)
-        finished = found["last_step"] == self.steps
         if "reached_at" in found:
-            found["reached_at"] = np.where(
-                found["reached_at"] < np.inf, found["reached_at"], np.nan
-            )
+            reached = found["reached_at"]
+            found["reached_at"] = np.where(reached < np.inf, reached, np.nan)
         if "last_above" in found:
-            found["settled_at"] = settled_at(found["last_above"], found["last_step"], self.steps)
+            found["settled_at"] = verdict.settled_at(found, self.steps, self.plan.target)
         if "rested_at" in found:
+            finished = found["last_step"] == self.steps
             found["rested_at"] = np.where(finished, found["rested_at"], np.nan)
         if "travel" in found:
-            random = np.full(len(finished), self.plan.is_random(self.optimizer))
-            reasons, nearest = verdict.judge(self.plan.surface, found, self.steps, random)
-            found["outcome"] = verdict.OUTCOME_OF[reasons].astype(np.float64)
-            found["basin"] = np.where(nearest < 0, np.nan, nearest)
+            verdicts = verdict.judge(self.plan.surface, found, self.steps)
+            found["outcome"] = verdict.OUTCOME_OF[verdicts.reason].astype(np.float64)
+            found["basin"] = np.where(verdicts.basin < 0, np.nan, verdicts.basin)
         return {name: found[name] for name in self._fields}
-
-
-def settled_at(last_above: Floats, last_step: Floats, steps: int) -> Floats:
-    return np.where((last_step == steps) & (last_above < steps), last_above + 1, np.nan)

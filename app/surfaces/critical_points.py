@@ -1,137 +1,140 @@
-"""Minima, saddles and maxima, found numerically."""
+"""Minima, saddles and maxima: telling which a place is, and listing each once."""
 
-from typing import Literal, Protocol, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..catalog.surfaces import Domain
 from ..engine.instructions import Floats, Integers
-from .derivatives import Derivatives
+from ..engine.program import Rows
+from . import rings
+from .view import Mask, Places, View, places_of
 
 Kind = Literal["minimum", "saddle", "maximum"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MINIMUM, SADDLE, MAXIMUM, NONE = range(4)
-NEWTON_STEPS, SEARCH_STEPS = 48, 1500
-_RING = np.exp(2j * np.pi * (np.arange(24) + 0.3) / 24)
+
+Points = NDArray[Any]
+"""Records of `POINT`, lowest first."""
+POINT = np.dtype(
+    [("place", np.complex128), ("loss", np.float64), ("kind", np.int64), ("valley", np.bool_)]
+)
+"""`valley` marks one of a whole line or patch of minima."""
+
+FLAT = 1e-6
+"""A place is flat when Newton's step from it is shorter than this, in views."""
+SAME_LEVEL = 1e-9
+"""Of a view's relief: heights this close are taken as equal."""
+_WELL_CURVED = 1e-7
+"""The least ratio of the Hessian's eigenvalues at which their signs are believed."""
+_VISIBLE_CURVATURE, _VISIBLE_SPREAD = 1e-3, 1e-12
+"""Of the relief. Ripples below both are plain ground."""
+_SAME_POINT, _VALLEY_SPACING = 1 / 500, 1 / 10
+_MOST_RINGS = 160
 
 
-class Measurable(Protocol):
-    @property
-    def derivatives(self) -> Derivatives: ...
-    def heights(self, x: Floats, y: Floats) -> Floats: ...
-    def probe(
-        self, x: Floats, y: Floats, steps: int = 0, reach: float = 0
-    ) -> dict[str, Floats]: ...
-    def search(self, x: Floats, y: Floats, reach: float) -> tuple[Floats, Floats]: ...
+def kind_by_curvature(at: Rows) -> Integers:
+    return np.where(at["low"] > 0, MINIMUM, np.where(at["high"] < 0, MAXIMUM, SADDLE))
 
 
-def span_of(domain: Domain) -> float:
-    return max(high - low for low, high in domain)
+def curvatures(at: Rows) -> tuple[Floats, Floats]:
+    """The gentler and the steeper, without their signs."""
+    low, high = np.abs(at["low"]), np.abs(at["high"])
+    return np.minimum(low, high), np.maximum(low, high)
 
 
-def seeds_per_side(derivatives: Derivatives) -> int:
-    # Data surfaces are costly to measure, and have few flat points.
-    return 5 if derivatives.columns else 27
+def is_flat(view: View, places: Places, at: Rows) -> Mask:
+    """Far out of view, a place has fewer digits to spare."""
+    return at["distance"] < FLAT * np.maximum(1, 100 * view.outside_by(places))
 
 
-def _grid(domain: Domain, side: int) -> tuple[Floats, Floats]:
-    # Off centre, so that no seed starts on a line of symmetry.
-    x, y = (
-        low + (high - low) * (np.arange(side) + shift) / side
-        for (low, high), shift in zip(domain, (0.47, 0.54), strict=True)
+def is_well_curved(view: View, places: Places, at: Rows, relief: float) -> Mask:
+    """Whether these are flat points whose curvature tells their kind."""
+    gentle, steep = curvatures(at)
+    # Near the centre of x^3 or of a cone the curvature looks sound, but changes within a hair.
+    beside = view.probe(view.moved(places, FLAT * (0.8 + 0.6j)))
+    change = np.abs(beside["low"] - at["low"]) + np.abs(beside["high"] - at["high"])
+    sound = (gentle > _WELL_CURVED * steep) & (change < gentle / 2)
+    # The relief is the view's, and says nothing of what lies beyond it.
+    visible = (steep > _VISIBLE_CURVATURE * relief) | ~view.holds(places)
+    return sound & visible & is_flat(view, places, at)
+
+
+def distinct(view: View, places: Places, spacing: float, levels: Floats | None = None) -> Integers:
+    """The index of the first place in each cell of a grid, and at each of `levels` if given."""
+    # Shifted, so that no cell's border lies on a line of symmetry.
+    cells = (view.offsets(places) / spacing + (0.23 + 0.37j)).round()
+    if levels is not None:
+        cells = np.unique(cells, return_inverse=True)[1] + 1j * levels
+    return np.sort(np.unique(cells, return_index=True)[1])
+
+
+def _with_round_places(view: View, places: Places) -> Places:
+    """So that a minimum at (1, 0) is reported there. In a canyon the last digits stay."""
+    digits = [10 - int(np.ceil(np.log10(side))) for side in (view.width, view.height)]
+    rounded = places_of(places.real.round(digits[0]), places.imag.round(digits[1])) + 0.0
+    before, after = view.heights(np.array([places, rounded]))
+    return np.where(after <= before + 1e-14 * np.abs(before), rounded, places)
+
+
+def _by_rings(view: View, points: Points, relief: float, floor: float) -> Points:
+    around = rings.surroundings(view, points["place"])
+    on_floor = points["loss"] <= floor + SAME_LEVEL * relief
+    # On a smooth surface, ground that is level all round is a tail that has underflowed.
+    rises = around.higher | (on_floor & view.loss.derivatives.has_kinks & (relief > 0))
+    kinds = np.select([around.lower & rises, rises, around.lower], [SADDLE, MINIMUM, MAXIMUM], NONE)
+    visible = (around.spread > _VISIBLE_SPREAD * relief) | (on_floor & (kinds == MINIMUM))
+    at = view.probe(points["place"])
+    flat = at["slope"] * rings.SMALL_RING <= around.spread / 100
+    # The treads of a staircase are flat too, but hold no saddles.
+    flat &= (curvatures(at)[1] != 0) | (not view.loss.derivatives.has_kinks)
+    real = visible & (flat | (kinds == MINIMUM)) & ~rings.is_pole(view, points["place"])
+    points["kind"], points["valley"] = (
+        np.where(real, kinds, NONE),
+        around.level | (kinds != MINIMUM),
     )
-    return np.tile(x, side), np.repeat(y, side)
+    return points
 
 
-def _hollows(heights: Floats, side: int) -> Integers:
-    """The indices of the lowest seeds that have no lower neighbour."""
-    grid = np.pad(np.nan_to_num(heights, nan=np.inf).reshape(side, side), 1, constant_values=np.inf)
-    around = np.lib.stride_tricks.sliding_window_view(grid, (3, 3)).min(axis=(2, 3)).ravel()
-    found = np.flatnonzero(heights <= around)
-    return found[np.argsort(heights[found])[:64]]
+def thinned(view: View, sure: Points, others: Points, relief: float) -> Points:
+    """`sure`, with those of `others` that repeat no point before them."""
+    points = np.concatenate([sure, others])
+    offsets, kept = view.offsets(points["place"]), np.ones(len(points), dtype=bool)
+    for index in range(len(sure), len(points)):
+        own, earlier = points[index], points[:index]
+        alike = np.abs(earlier["loss"] - own["loss"]) <= SAME_LEVEL * relief
+        radii = np.where(alike & earlier["valley"] & own["valley"], _VALLEY_SPACING, _SAME_POINT)
+        kept[index] = not (kept[:index] & (np.abs(offsets[:index] - offsets[index]) < radii)).any()
+    points = points[kept]
+    return points[np.argsort(points["loss"], kind="stable")]
 
 
-def _by_ring(surface: Measurable, at: dict[str, Floats], radius: float, lowest: float) -> Floats:
-    """Where curvature cannot tell, look at the heights all around."""
-    ring = (at["x"] + 1j * at["y"])[:, None] + radius * _RING
-    rise = (
-        surface.heights(ring.real.ravel(), ring.imag.ravel()).reshape(ring.shape)
-        - at["loss"][:, None]
+def classify(view: View, bottoms: Places, others: Places, relief: float) -> Points:
+    """The critical points among `bottoms`, where searches downhill ended, and `others`."""
+    places = np.concatenate([bottoms, others])
+    at = view.probe(places)
+    flat = at["distance"] < FLAT
+    wanted = np.flatnonzero(
+        np.isfinite(at["loss"]) & (flat | (np.arange(len(places)) < len(bottoms)))
     )
-    noise = 1e-13 * np.abs(at["loss"])[:, None]
-    up, down = (rise > noise).any(axis=1), (rise < -noise).any(axis=1)
-    level_floor = (at["loss"] <= lowest) & surface.derivatives.has_kinks
-    return np.select(
-        [up & down, up | (~down & level_floor), down], [SADDLE, MINIMUM, MAXIMUM], NONE
-    )
+    # Of those at one place, the flattest is the most exact.
+    wanted = wanted[np.argsort(at["distance"][wanted], kind="stable")]
+    places = _with_round_places(view, places[wanted[distinct(view, places[wanted], 10 * FLAT)]])
+    at = view.probe(places)
+    points = np.zeros(len(places), POINT)
+    points["place"], points["loss"], points["kind"] = places, at["loss"], kind_by_curvature(at)
+    sure = is_well_curved(view, places, at, relief)
 
-
-def _thinned(points: Floats, radii: Floats) -> Floats:
-    """Keep the lowest of each cluster."""
-    order = np.argsort(points[:, 2], kind="stable")
-    points, radii = points[order], radii[order]
-    places = points[:, 0] + 1j * points[:, 1]
-    kept = np.ones(len(points), dtype=bool)
-    for index in range(len(points) - 1):
-        if kept[index]:
-            kept[index + 1 :] &= np.abs(places[index + 1 :] - places[index]) > radii[index]
-    return points[kept]
-
-
-@np.errstate(all="ignore")
-def find(surface: Measurable, domain: Domain) -> Floats:
-    """Rows of (x, y, loss, kind), lowest first.
-
-    They lie in the domain, except that the lowest minimum found beyond it is kept if the domain
-    has none.
-    """
-    span, side = span_of(domain), seeds_per_side(surface.derivatives)
-    x, y = _grid(domain, side)
-    ends = surface.probe(x, y, NEWTON_STEPS, span / 4)
-    flat = (ends["distance"] < 1e-6 * span) & (
-        ends["residual"] <= 1e-9 * span * (np.abs(ends["low"]) + np.abs(ends["high"]))
-    )
-    places = (ends["x"] + 1j * ends["y"])[flat]
-    lowest, searched = -np.inf, np.empty(0, dtype=complex)
-    if surface.derivatives.has_kinks:
-        heights = surface.heights(x, y)
-        hollows = _hollows(heights, side)
-        lowest = np.min(heights[hollows], initial=np.inf)
-        found_x, found_y = surface.search(x[hollows], y[hollows], span / side)
-        searched = found_x + 1j * found_y
-    digits = 10 - int(np.ceil(np.log10(span)))
-    places = places[np.unique((places / span).round(5), return_index=True)[1]]
-    is_flat = np.arange(len(places) + len(searched)) < len(places)
-    places = np.concatenate([places, searched]).round(digits) + 0.0
-    at = surface.probe(places.real, places.imag)
-
-    low, high = at["low"], at["high"]
-    steep, gentle = np.maximum(np.abs(low), np.abs(high)), np.minimum(np.abs(low), np.abs(high))
-    curved = is_flat & (gentle > 1e-10 * steep)
-    # Newton's method closes in slowly on a point with no curvature, and so is not yet exact.
-    curved &= at["distance"] < 1e-9 * span
-    kinds = np.where(low > 0, MINIMUM, np.where(high < 0, MAXIMUM, SADDLE)).astype(np.float64)
-    if not curved.all():
-        kinds = np.where(curved, kinds, _by_ring(surface, at, span / 300, lowest))
-    points = np.column_stack([at["x"], at["y"], at["loss"], kinds])
-    valid = np.isfinite(at["loss"]) & (kinds != NONE) & (is_flat | (kinds == MINIMUM))
-    inside = within(points, domain)
-    minima = np.flatnonzero(valid & (kinds == MINIMUM) & curved)
-    chosen = valid & inside
-    if len(minima):
-        best = minima[np.argmin(at["loss"][minima])]
-        known = np.min(at["loss"][chosen & (kinds == MINIMUM)], initial=np.inf)
-        chosen[best] |= known == np.inf
-    radii = np.where(is_flat & ~curved, span / 10, span / 500)
-    return _thinned(points[chosen], radii[chosen])
-
-
-def merged(first: Floats, second: Floats, span: float) -> Floats:
-    points = np.vstack([first, second])
-    return _thinned(points, np.full(len(points), span / 500))
-
-
-def within(points: Floats, domain: Domain) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-    (left, right), (bottom, top) = domain
-    x, y = points[:, 0], points[:, 1]
-    return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+    unsure = np.flatnonzero(~sure)
+    unsure = unsure[np.argsort(at["loss"][unsure], kind="stable")]
+    unsure = unsure[distinct(view, places[unsure], _SAME_POINT)]
+    if len(unsure) > _MOST_RINGS:
+        levels = (at["loss"][unsure] / (SAME_LEVEL * relief)).round()
+        spaced = distinct(view, places[unsure], 2 * _VALLEY_SPACING, levels)
+        # The lowest all stay, since they may be equal minima that lie apart.
+        unsure = unsure[np.union1d(np.arange(_MOST_RINGS // 8), spaced)[:_MOST_RINGS]]
+    judged = points[unsure]
+    if len(unsure):
+        floor = np.min(at["loss"][view.holds(places)], initial=np.inf)
+        judged = _by_rings(view, judged, relief, floor)
+    return thinned(view, points[sure], judged[judged["kind"] != NONE], relief)

@@ -14,8 +14,11 @@ from ..scenario.arrays import Grid, Numbers
 from ..scenario.inputs import Input, NotSwitch
 from ..scenario.job import SLICE_WORK, VALUE_WORK, Job
 from ..scenario.models import SurfaceSpec
-from . import critical_points
+from . import programs
+from .critical_points import KINDS, Kind, Points, thinned
 from .surface import Surface, surface_of
+from .survey import survey, survey_work
+from .view import View
 
 
 class SurfaceRequest(Input):
@@ -28,12 +31,12 @@ class SurfaceRequest(Input):
     """Points along each axis, both ends included."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class CriticalPoint:
     x: float
     y: float
     loss: float
-    kind: critical_points.Kind
+    kind: Kind
 
 
 @dataclass
@@ -63,11 +66,18 @@ class SurfaceGrid:
         return np.clip(heights / self.relief.top, 0, 1)
 
 
-def listed(found: Floats) -> list[CriticalPoint]:
-    return [
-        CriticalPoint(x, y, loss, critical_points.KINDS[int(kind)])
-        for x, y, loss, kind in found.tolist()
-    ]
+def listed(points: Points) -> list[CriticalPoint]:
+    rows = points[["place", "loss", "kind"]].tolist()
+    return [CriticalPoint(at.real, at.imag, loss, KINDS[kind]) for at, loss, kind in rows]
+
+
+def _in_view(surface: Surface, domain: Domain) -> list[CriticalPoint]:
+    view, points = View(surface, domain), surface.survey.points
+    if domain != surface.domain and not surface.rows:
+        # Zoomed far out, the search is too coarse to find again what is already known.
+        found = survey(view)
+        points = thinned(view, points[view.holds(points["place"])], found.points, found.relief)
+    return listed(points[view.holds(points["place"])])
 
 
 def _relief(z: Floats) -> Relief:
@@ -83,11 +93,11 @@ def _relief(z: Floats) -> Relief:
 
 def sample(surface: Surface, domain: Domain, resolution: int, job: Job) -> SurfaceGrid:
     x, y = (np.linspace(low, high, resolution) for low, high in domain)
-    work = surface.derivatives.heights.work(resolution**2, 0, surface.rows)
+    work = programs.heights(surface.derivatives).work(resolution**2, 0, surface.rows)
     job.charge(
         work,
         "Use a lower resolution or fewer rows.",
-        surface.survey_work() + VALUE_WORK * resolution**2,
+        survey_work(surface) + VALUE_WORK * resolution**2,
     )
     bands = np.array_split(y, min(resolution, 1 + work // SLICE_WORK))
     tasks = [
@@ -98,20 +108,12 @@ def sample(surface: Surface, domain: Domain, resolution: int, job: Job) -> Surfa
         for band in bands
     ]
     z = np.concatenate(job.map(tasks)).reshape(resolution, resolution)
-    found = surface.critical_points
-    if domain != surface.domain and not surface.rows:
-        # Zoomed far out, the search is too coarse to find again what is already known.
-        found = critical_points.merged(
-            found, critical_points.find(surface, domain), critical_points.span_of(domain)
-        )
     data = (
         dict(zip(surface.derivatives.columns, surface.columns, strict=True))
         if surface.rows
         else None
     )
-    return SurfaceGrid(
-        x, y, z, listed(found[critical_points.within(found, domain)]), _relief(z), data
-    )
+    return SurfaceGrid(x, y, z, _in_view(surface, domain), _relief(z), data)
 
 
 def surface_grid(request: SurfaceRequest, job: Job) -> SurfaceGrid:

@@ -1,5 +1,6 @@
 """A surface made ready: its rows, its measurements, and the defaults that follow from them."""
 
+import sys
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -7,25 +8,29 @@ import numpy as np
 from ..catalog.parameters import Setting
 from ..catalog.surfaces import SURFACES, BuiltInSurface, Domain, formula_of
 from ..engine.instructions import Floats
-from ..engine.program import NO_COLUMNS, Feed, Program, Rows
+from ..engine.program import NO_COLUMNS
 from ..formula.bounds import magnitude
 from ..formula.errors import suggest
 from ..formula.formula import SURFACE
-from ..scenario.choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
+from ..scenario.choices import Choice, built_in, look_up, refuse_both, typed_in
 from ..scenario.inputs import ScenarioError
 from ..scenario.models import SurfaceSpec
-from . import critical_points
-from .derivatives import SAFE_REACH, derivatives_of
+from . import defaults
+from .critical_points import Points
+from .derivatives import X, Y
+from .loss import Loss
+from .survey import Survey, survey, survey_of_fit
+from .view import View, places_of
 
-TOLERANCE = 1e-3
+BUILT_IN_TOLERANCE = 1e-3
+SAFE_REACH = 1e6
+WITHIN_REACH = X * (sys.float_info.max / SAFE_REACH) + Y * (sys.float_info.max / SAFE_REACH)
+"""Overflows once x or y is beyond `SAFE_REACH`."""
 _Params = tuple[tuple[str, Setting, type], ...]
 _AT = ("surface",)
-_TYPED_DOMAIN = ((-3.0, 3.0), (-3.0, 3.0))
-# Starts to try on a typed surface, as fractions of its domain.
-_STARTS = np.array([(0.15, 0.8), (0.85, 0.8), (0.85, 0.25), (0.15, 0.25), (0.6, 0.6), (0.45, 0.42)])
 
 
-class Surface:
+class Surface(Loss):
     def __init__(
         self,
         entry: BuiltInSurface | None,
@@ -33,43 +38,17 @@ class Surface:
         domain: Domain | None,
         columns: Floats | None,
     ) -> None:
-        self.entry, self.choice = entry, choice
-        self.derivatives = derivatives_of(choice.definition)
-        self.inputs = choice.inputs()
-        self._own_rows = columns is not None
+        self.entry, self._stated_domain = entry, domain
+        self.is_catalogued = entry is not None and columns is None
+        """Whether the catalogue's view, start, rates and tolerance are its own."""
         if columns is None and entry and entry.dataset:
             settings = choice.settings
             random = np.random.RandomState(int(settings["data_seed"]))
             columns = np.array(
                 entry.dataset.generate(random, int(settings["rows"]), settings["scatter"])
             )
-        self.columns = NO_COLUMNS if columns is None else columns
-        self.rows = self.columns.shape[1]
-        self.feed = Feed(columns=self.columns)
-        self._domain = entry.domain if entry else domain or _TYPED_DOMAIN
-
-    def _run(
-        self, program: Program, x: Floats, y: Floats, steps: int = 0, reach: float = 0
-    ) -> Rows:
-        lanes = {"start.x": x, "start.y": y}
-        return program.run(self.inputs | {"reach": reach}, lanes, steps, self.feed)[0]
-
-    def heights(self, x: Floats, y: Floats) -> Floats:
-        """The loss at each point, and NaN where it is not finite."""
-        found = self._run(self.derivatives.heights, x, y)
-        return np.where(found["last_step"] < 0, np.nan, found["loss"])
-
-    def probe(self, x: Floats, y: Floats, steps: int = 0, reach: float = 0) -> Rows:
-        return self._run(self.derivatives.newton, x, y, steps, reach)
-
-    def search(self, x: Floats, y: Floats, reach: float) -> tuple[Floats, Floats]:
-        found = self._run(self.derivatives.search, x, y, critical_points.SEARCH_STEPS, reach)
-        return found["x"], found["y"]
-
-    def stable_rate(self, x: float, y: float) -> float | None:
-        """The rate above which plain descent overshoots at a point."""
-        curvature = float(self.probe(np.array([x]), np.array([y]))["high"][0])
-        return 2 / curvature if 0 < curvature < np.inf else None
+        super().__init__(choice, NO_COLUMNS if columns is None else columns)
+        self._first_view = View(self, entry.domain if entry else domain or defaults.USUAL_DOMAIN)
 
     @cached_property
     def stays_finite(self) -> bool:
@@ -77,79 +56,68 @@ class Surface:
         reach = dict.fromkeys("xy", 2 * SAFE_REACH)
         return not self.rows and magnitude(self.derivatives.loss, self.inputs | reach) < 1e300
 
-    def survey_work(self) -> int:
-        seeds = critical_points.seeds_per_side(self.derivatives) ** 2
-        return self.derivatives.newton.work(seeds, critical_points.NEWTON_STEPS, self.rows)
+    def _survey(self, view: View) -> Survey:
+        dataset = self.entry.dataset if self.entry else None
+        fit = dataset.exact_fit(self.columns) if dataset else None
+        return survey_of_fit(view, *fit) if fit else survey(view)
 
     @cached_property
-    def critical_points(self) -> Floats:
-        found = critical_points.find(self, self._domain)
-        if self._own_rows and not (found[:, 3] == critical_points.MINIMUM).any():
-            # The caller's rows may put the best fit at any scale.
-            reach = 100 * float(np.abs(self.columns).max()) + 100
-            found = critical_points.find(self, ((-reach, reach), (-reach, reach)))
-        return found
+    def _first_survey(self) -> Survey:
+        return self._survey(self._first_view)
 
     @cached_property
-    def minima(self) -> Floats:
-        return self.critical_points.compress(
-            self.critical_points[:, 3] == critical_points.MINIMUM, axis=0
-        )
+    @np.errstate(all="ignore")
+    def domain(self) -> Domain:
+        """The home view. Unless it was stated, it takes in the lowest minimum."""
+        first = self._first_view
+        if self.is_catalogued or self._stated_domain:
+            return first.domain
+        found = self._first_survey
+        if not self.entry:
+            return defaults.typed_domain(self, found)
+        best = np.sort(np.concatenate([found.minima, found.beyond]), order="loss")["place"][:1]
+        if first.holds(best).all():
+            return first.domain
+        return defaults.domain_with(first.domain, float(best[0].real), float(best[0].imag))
 
     @cached_property
+    def view(self) -> View:
+        first = self._first_view
+        return first if self.domain == first.domain else View(self, self.domain)
+
+    @cached_property
+    def survey(self) -> Survey:
+        return self._first_survey if self.view is self._first_view else self._survey(self.view)
+
+    @cached_property
+    def minima(self) -> Points:
+        return self.survey.minima
+
+    @property
+    def lowest(self) -> float | None:
+        return self.survey.lowest
+
+    @cached_property
+    @np.errstate(all="ignore")
     def tolerance(self) -> float:
         """How far above a minimum's loss still counts as at it."""
-        return TOLERANCE
+        if self.is_catalogued:
+            return BUILT_IN_TOLERANCE
+        return defaults.tolerance(self.view, self.survey)
 
     @cached_property
-    def lowest(self) -> float | None:
-        return float(self.minima[0, 2]) if len(self.minima) else None
-
-    @cached_property
-    def domain(self) -> Domain:
-        """The home view. It grows to take in the best fit to the caller's rows."""
-        if (
-            not self._own_rows
-            or not len(self.minima)
-            or critical_points.within(self.minima, self._domain)[0]
-        ):
-            return self._domain
-        (left, right), (bottom, top) = (
-            (min(low, best), max(high, best))
-            for (low, high), best in zip(self._domain, self.minima[0, :2].tolist(), strict=True)
-        )
-        margin = max(right - left, top - bottom) / 4
-        return (left - margin, right + margin), (bottom - margin, top + margin)
-
-    @cached_property
-    def span(self) -> float:
-        return critical_points.span_of(self.domain)
-
-    @cached_property
+    @np.errstate(all="ignore")
     def start(self) -> tuple[float, float]:
-        if self.entry:
-            return self.entry.start
-        low, high = np.array(self.domain).T
-        x, y = (low + _STARTS * (high - low)).T
-        first = int(np.argmax(np.isfinite(self.heights(x, y))))
-        return tidy(x[first], 12), tidy(y[first], 12)
+        return self.entry.start if self.entry else defaults.start(self.view, self.survey)
 
     @cached_property
+    @np.errstate(all="ignore")
     def rates(self) -> tuple[float, float]:
         """The default rates of plain and of adaptive optimizers."""
-        if self.entry and not self._own_rows:
-            plain = self.entry.plain_rate
-            return plain(self.choice.settings) if callable(
-                plain
-            ) else plain, self.entry.adaptive_rate
-        x, y = np.vstack([self.start, self.minima[:1, :2]]).T
-        at = self.probe(x, y)
-        # Half the stable rate, and no first step beyond a tenth of the view.
-        stiffness = np.concatenate(
-            [np.abs(at["low"]), np.abs(at["high"]), 10 * at["slope"][:1] / self.span]
-        )
-        stiffest = float(np.max(stiffness[stiffness < 1e100], initial=0))
-        return 1 / stiffest if stiffest > 1e-100 else 0.1, self.span / 100
+        if not (self.entry and self.is_catalogued):
+            return defaults.rates(self.view, self.survey, self.start)
+        plain = self.entry.plain_rate
+        return plain(self.choice.settings) if callable(plain) else plain, self.entry.adaptive_rate
 
 
 def _columns(entry: BuiltInSurface | None, data: dict[str, list[float]]) -> Floats:
@@ -195,7 +163,8 @@ _cached = lru_cache(maxsize=128)(_build)
 _cached_with_rows = lru_cache(maxsize=16)(_build)
 
 
-def surface_of(spec: SurfaceSpec) -> Surface:
+def surface_of(spec: SurfaceSpec, start: tuple[float, float] | None = None) -> Surface:
+    """A view that went to find a far minimum takes in a `start` that it left far behind."""
     refuse_both(spec.name, spec.formula, "formula", _AT)
     typed = spec.formula is not None
     entry = (
@@ -207,7 +176,13 @@ def surface_of(spec: SurfaceSpec) -> Surface:
     # The type is in the key because True equals 1.
     params: _Params = tuple((name, value, type(value)) for name, value in spec.params.items())
     build = _cached_with_rows if entry and entry.dataset else _cached
-    return build(entry and entry.name, spec.formula, params, spec.domain if typed else None, rows)
+    surface = build(
+        entry and entry.name, spec.formula, params, spec.domain if typed else None, rows
+    )
+    has_moved = typed and not spec.domain and surface.domain != defaults.USUAL_DOMAIN
+    if has_moved and start and surface.view.outside_by(places_of(*start)) > 1:
+        return build(None, spec.formula, params, defaults.domain_with(surface.domain, *start))
+    return surface
 
 
 def filled_surface(spec: SurfaceSpec, surface: Surface) -> SurfaceSpec:
