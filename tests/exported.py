@@ -54,6 +54,25 @@ SCENARIOS = [
             for label in AWKWARD_LABELS
         ],
     },
+    *(
+        {"surface": surface, "start": [1.3, -0.7], "optimizers": [{"name": "gd", "lr": 0.02}]}
+        for surface in (
+            {"formula": "(x[0] - x_0)**2 + x[0]*sin(x[1]) + x[1] % -0.3", "params": {"x_0": 2}},
+            {"formula": "J(b, w) = (w*x + b - y)^2", "params": {"x": 2, "y": 3}},
+            {"formula": "f(y, x) = x^2 + 3y^2 if y > 1 else x*y + mod(2, x) + 2 // y"},
+            {"formula": r"L(\lambda, e) = \sqrt[3]{e} + \frac{\lambda^2}{2}"},
+            {"formula": "J(w, b) = b^2"},
+        )
+    ),
+    {
+        "optimizers": [
+            {
+                "rule": "self.m = self.m/2 + g\nw -= lr*self.m*(t % 2)",
+                "lr": 0.01,
+                "schedule": {"formula": "lr*0.5**(epoch // 2)*(-step % 7 + step // 0.1 % 3)/9"},
+            }
+        ]
+    },
     {"surface": "rosenbrock", "optimizers": [{"name": "gd", "lr": 1}]},
 ]
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import descent_lab as lab
 import pytest
 from descent_lab import cli
-from descent_lab.formula.functions import FUNCTIONS
+from descent_lab.formula.dialects import CLOCK_WORDS
+from descent_lab.formula.functions import CONSTANTS, FUNCTIONS
 from descent_lab.lessons.checks import mistakes
 from descent_lab.lessons.loader import load
 from descent_lab.scenario.limits import STATED
@@ -55,10 +56,12 @@ def test_scenarios_and_formulas(post):
 
 def test_typed_formulas_are_read_as_the_table_says():
     rows = re.findall(r"^\| `(.+)` \| `(.+)` \|$", TEXT["formulas"], re.M)
-    assert len(rows) == 6
+    assert len(rows) == 17
     for row in rows:
         assert_array_equal(*(lab.surface(surface={"formula": text}).z for text in row))
-    for text in re.findall("`(.+?)`", TEXT["formulas"].partition("to the place:")[2]):
+    refused = re.findall("`(.+?)`", TEXT["formulas"].partition("to the place:")[2])
+    assert refused
+    for text in refused:
         with pytest.raises(lab.ScenarioError):
             lab.surface(surface={"formula": text})
 
@@ -76,10 +79,15 @@ def test_every_public_name_is_documented(server):
             *(f"`{name}`" for name in lab.Scenario.model_fields),
             *(f" {route.removeprefix('/api/v1')}`" for route in routes),
         ],
-        "formulas": [f"`{name}" for name in FUNCTIONS],
+        "formulas": [f"`{name}`" for name in CLOCK_WORDS],
         "workshop": [f"`{each.opts[0]}` | `{each.envvar}`" for each in cli.serve.params],
     }
     assert [name for page in wanted for name in wanted[page] if name not in TEXT[page]] == []
+
+
+def test_the_table_of_functions_lists_each_by_its_whole_name():
+    table = TEXT["formulas"].partition("## Operators and functions")[2].partition("\n## ")[0]
+    assert set(re.findall(r"`([a-z]\w*)[`(]", table)) == {*FUNCTIONS, *CONSTANTS}
 
 
 def test_links_lead_somewhere():

@@ -59,6 +59,13 @@ def test_the_gif_moves():
     assert (np.array(image.convert("RGB")) != first).any(axis=2).sum() > 500
 
 
+def test_figures_label_the_axes_with_the_writers_names():
+    result = lab.run(surface={"formula": r"\theta_1^2 + 2\theta_0^2"}, steps=3)
+    layout = result.figure().layout
+    assert (layout.xaxis.title.text, layout.yaxis.title.text) == ("θ₀", "θ₁")
+    assert "plt.ylabel('θ₁')" in json.loads(result.export("notebook"))["cells"][-1]["source"]
+
+
 def test_the_figure_animates_to_the_end_of_each_path():
     result = lab.run(AWKWARD)
     figure = result.figure()

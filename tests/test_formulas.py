@@ -90,7 +90,7 @@ def test_a_letter_before_x_is_a_factor_unless_it_has_a_value():
         ("y = x^2", "y", "given"),
         ("x^2\ny^2", "x^2", "never used"),
         ("0 < x < 1", "<", "two values at a time"),
-        ("\\frac{x}{y}", "\\", "LaTeX"),
+        ("\\int x", "\\int", "LaTeX"),
         ("norm(x)", "norm(x)", "for rules"),
         ("k*x", "k", "has no value"),
     ],

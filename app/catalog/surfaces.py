@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from ..formula.dialects import Dialect
 from ..formula.formula import SURFACE, Formula, read
-from ..formula.tokens import Dialect
 from . import datasets
 from .parameters import Parameter, Setting
 

@@ -112,7 +112,7 @@ def _commit(section: list[Value], commits: list[tuple[Value, Value]], number: in
     last_read = {argument: at for at, value in enumerate(section) for argument in value.args}
     for state, value in commits:
         # A lane-by-lane instruction writes ahead of what it reads.
-        clearance = value.op in ("pow", "atan2")
+        clearance = value.op in ("pow", "atan2", "mod")
         if last_read.get(state, -1) + clearance <= position[value]:
             value.register = state.register
         else:

@@ -76,6 +76,7 @@ class Op(IntEnum):
     AVERAGES_AND_STEP = 36
     """TWO_MUL_ADD, AVERAGE_SQUARE and ADAPTIVE_STEP in one pass, the first two marked WAIT."""
     WAIT = 37
+    MOD = 38
 
 
 # The work of one lane, in additions. Any other instruction counts 1.
@@ -95,7 +96,7 @@ WORK: dict[int, int] = {
         22,
     ),
     **dict.fromkeys((Op.LOG1P, Op.SOFTPLUS), 45),
-    **dict.fromkeys((Op.POW, Op.ATAN2), 250),
+    **dict.fromkeys((Op.POW, Op.ATAN2, Op.MOD), 250),
 }
 
 
@@ -273,4 +274,7 @@ def _execute_elementary(op: int, out: Register, a: Register, b: Register, count:
         # One lane at a time. Each write also fills the lanes after it, the padding among them.
         for offset in range(0, 8 * count, 8):
             x, y = first_lane(read(a, offset)), first_lane(read(b, offset))
-            write(out, offset, x**y if op == Op.POW else math.atan2(x, y))
+            if op == Op.MOD:
+                write(out, offset, np.mod(x, y))
+            else:
+                write(out, offset, x**y if op == Op.POW else math.atan2(x, y))

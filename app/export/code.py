@@ -59,7 +59,7 @@ class _Script:
             for text in self._settings(choice)
             if text.partition(" ")[0] in map(identifier, used)
         ]
-        return needed + self._print(lines, [*formula.dialect.given, *formula.state])
+        return needed + self._print(lines, [*formula.given, *formula.state])
 
     def _print(self, lines: Iterable[Line], defined: list[str]) -> list[str]:
         return list(map(Printer(self.library, defined).line, lines))
@@ -98,13 +98,14 @@ class _Script:
 
     def surface(self) -> str:
         surface = self.plan.surface
-        arguments, unpack = "w", ["x, y = w"]
+        weights = surface.choice.definition.formula.weights
+        arguments, unpack = "w", [f"{', '.join(map(identifier, weights))} = w"]
         if self.columns:
             arguments = "w, rows=slice(None)"
             unpack.append(f"{', '.join(self.columns)} = DATA[:, rows]")
         mean = "{}.mean()" if self.columns else "{}"
         # A surface that ignores w must still be a tensor that autograd can reach.
-        value = mean.format("_value") + " + 0 * w.sum()" * (
+        value = mean.format("_value") + f" + 0 * {identifier(weights[0])}" * (
             self.library == "torch" and surface.derivatives.row_gradient[0].value == 0
         )
         text = _function(
@@ -113,12 +114,18 @@ class _Script:
         )
         if self.library == "np":
             slopes = graph_lines(
-                dict(zip(("_dx", "_dy"), surface.derivatives.row_gradient, strict=True))
+                dict(zip(("_dx", "_dy"), surface.derivatives.row_gradient, strict=True)),
+                dict(zip("xy", weights, strict=True)),
             )
             result = f"return np.array([{mean.format('_dx')}, {mean.format('_dy')}])"
             text += "\n" + _function(
                 f"gradient({arguments})",
-                [*unpack, *self._settings(surface.choice), *self._print(slopes, []), result],
+                [
+                    *unpack,
+                    *self._settings(surface.choice),
+                    *self._print(slopes, [*weights]),
+                    result,
+                ],
             )
         return text
 

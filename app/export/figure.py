@@ -116,8 +116,9 @@ def _loss_axis(race: Race) -> Json:
 
 def _layout(race: Race, grid: SurfaceGrid) -> Json:
     plain = {"showgrid": False, "zeroline": False, "constrain": "domain"}
-    x_axis = {"domain": [0, 0.58], "range": grid.x[[0, -1]].tolist(), "title": {"text": "x"}}
-    y_axis = {"scaleanchor": "x", "range": grid.y[[0, -1]].tolist(), "title": {"text": "y"}}
+    across, up = ({"text": escape(name)} for name in grid.weights)
+    x_axis = {"domain": [0, 0.58], "range": grid.x[[0, -1]].tolist(), "title": across}
+    y_axis = {"scaleanchor": "x", "range": grid.y[[0, -1]].tolist(), "title": up}
     steps = {"range": [0, race.scenario.steps], "title": {"text": "Step"}}
     return {
         "xaxis": plain | x_axis,

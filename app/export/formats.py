@@ -22,6 +22,8 @@ _PLOT = """import matplotlib.pyplot as plt
 for label, path in paths:
     plt.plot(path[:, 0], path[:, 1], ".-", markersize=3, label=" " + label.replace("$", "\\\\$"))
 plt.gca().set_aspect("equal", "datalim")
+plt.xlabel({0!r})
+plt.ylabel({1!r})
 plt.legend()
 plt.show()"""
 
@@ -44,7 +46,8 @@ def to_curl(plan: Plan, server: str = LOCAL_SERVER) -> str:
 
 
 def to_notebook(plan: Plan) -> str:
-    sources = [part.strip() for part in (*script_parts(plan, "np"), _PLOT)]
+    plot = _PLOT.format(*plan.surface.choice.definition.formula.labels)
+    sources = [part.strip() for part in (*script_parts(plan, "np"), plot)]
     cells: list[dict[str, object]] = [
         {
             "cell_type": "code",

@@ -44,11 +44,19 @@ def to_gif(race: Race, job: Job) -> bytes:
                 outline="#333333",
                 width=3,
             )
+    # Spelled out, since Pillow's own font has no Greek.
+    across, up = race.plan.surface.choice.definition.formula.weights
+    font, (width, height) = ImageFont.load_default(13 * _OVERSAMPLE), ground.size
+    for name, place, anchor in (
+        (across, (width / 2, height - 12), "md"),
+        (up, (16, height / 2), "lm"),
+    ):
+        marks.text(place, name, "#1b1f27", font, anchor, stroke_width=3, stroke_fill="white")
     paths = [pixels(*on_stage(run, grid)) for run in race.runs]
 
     def draw(step: int) -> Image.Image:
         image = ground.copy()
-        pen, font = ImageDraw.Draw(image), ImageFont.load_default(13 * _OVERSAMPLE)
+        pen = ImageDraw.Draw(image)
         for index, (run, path) in enumerate(zip(race.runs, paths, strict=True)):
             so_far, color = path[: step + 1], style.color(index)
             pen.line([*so_far[drawn_steps(len(so_far))].ravel().tolist(), *so_far[-1]], color, 4)

@@ -5,7 +5,7 @@ Going forwards keeps an undefined branch of `if` out of the branch that is taken
 
 from collections.abc import Callable, Sequence
 
-from .graph import ONE, ZERO, Node, WholePower, apply, walk
+from .graph import ONE, ZERO, Node, WholePower, apply, floor_divide, walk
 
 
 def _times(slope: Node, factor: Node) -> Node:
@@ -49,6 +49,7 @@ _RULES: dict[str, Callable[..., Node]] = {
     "mul": _product,
     "div": _quotient,
     "pow": _power,
+    "mod": lambda _, a, b, da, db: da - _times(db, floor_divide(a, b)),
     "chain": _kinked_product,
     "atan2": _angle,
     "neg": lambda _, a, da: -da,

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from .dialects import RULE, SCHEDULE, SURFACE, Dialect
 from .errors import FormulaError, suggest
 from .functions import CONSTANTS, FUNCTIONS
-from .graph import Node, apply, constant
+from .graph import Node, apply, constant, floor_divide
+from .names import MAX_PARAMETERS
 from .syntax import Expr, Line, parse
-from .tokens import Dialect
+from .tokens import tokenize
+from .weights import PLAIN, Pair
+
+__all__ = ["RULE", "SCHEDULE", "SURFACE", "Formula", "read"]
 
 MAX_LINES = 40
-MAX_PARAMETERS = 24
-
-SURFACE = Dialect("surface", ("x", "y"), joins_letters=True)
-RULE = Dialect("rule", ("w", "g", "t", "lr"))
-SCHEDULE = Dialect("schedule", ("lr", "e", "t"))
 
 # A name's value on each coordinate: one node in a surface or a schedule, two in a rule.
 Values = tuple[Node, ...]
@@ -26,6 +26,8 @@ _OPERATORS: dict[str, Callable[..., Node]] = {
     "-": lambda a, b: a - b,
     "*": lambda a, b: a * b,
     "/": lambda a, b: a / b,
+    "//": floor_divide,
+    "%": lambda a, b: apply("mod", a, b),
     "^": lambda a, b: a**b,
     "negative": lambda a: -a,
     "<": lambda a, b: apply("less", a, b),
@@ -46,6 +48,19 @@ class Formula:
     """Each free name, with its first use."""
     state: tuple[str, ...]
     """The names that a rule reads before it assigns them, and so carries between steps."""
+    weights: Pair = PLAIN
+    """What a surface calls x and y."""
+    labels: Pair = PLAIN
+    """The weights as their writer would print them on the axes."""
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        """The given names, as this formula writes them."""
+        return self.weights if self.dialect.finds_weights else self.dialect.given
+
+    def key(self, parameter: str) -> str:
+        """A parameter's key in `graph`. Beside the weights w and b, one may be called x."""
+        return f"params.{parameter}" if parameter in self.dialect.given else parameter
 
     def trace(self, scope: dict[str, Values]) -> Iterator[Values]:
         """Each line's value in turn. Assignments are written into `scope`."""
@@ -55,8 +70,10 @@ class Formula:
             yield scope[line.target]
 
     def graph(self, names: Mapping[str, Node]) -> Node:
-        """The value of the last line."""
-        *_, last = self.trace({name: (node,) for name, node in names.items()})
+        """The value of the last line. A surface's weights are given as x and y."""
+        written = dict(zip(self.dialect.given, self.given, strict=True))
+        written |= {self.key(name): name for name in self.parameters}
+        *_, last = self.trace({written.get(key, key): (node,) for key, node in names.items()})
         return last[0]
 
 
@@ -76,14 +93,25 @@ def _lower(expr: Expr, scope: Mapping[str, Values], width: int) -> Values:
     if (
         folded is not None
         and not math.isfinite(folded)
-        and all(name.text in CONSTANTS for name in expr.names())
+        and all(name.text not in scope for name in expr.names())
     ):
         problem = "is not defined" if math.isnan(folded) else "is infinite or too large"
         raise FormulaError(f"This part {problem}.", expr.span)
     return values
 
 
-def _check_targets(lines: tuple[Line, ...], dialect: Dialect) -> None:
+def _check_eulers_number(expr: Expr) -> None:
+    """In a schedule, e^(-t/10) is a decay that was copied, not a power of the epoch."""
+    base, exponent = expr.args if expr.kind == "^" else (expr, expr)
+    if base is not expr and base.text == "e" and {"e", "t"} & {n.text for n in exponent.names()}:
+        raise FormulaError(
+            "In a schedule, e counts epochs. For the exponential, write exp(...).", expr.span
+        )
+    for argument in expr.args:
+        _check_eulers_number(argument)
+
+
+def _check_targets(lines: tuple[Line, ...], dialect: Dialect, given: tuple[str, ...]) -> None:
     if len(lines) > MAX_LINES:
         raise FormulaError(f"A formula may have {MAX_LINES} lines.", lines[MAX_LINES].span)
     for line in lines:
@@ -96,7 +124,7 @@ def _check_targets(lines: tuple[Line, ...], dialect: Dialect) -> None:
         result = (dialect is RULE and line.target == "w") or (last and line.target == "lr")
         # A rule may rewrite its gradient or its rate for the rest of the step.
         scratch = dialect is RULE and line.target in ("g", "lr")
-        if line.target in dialect.given and not result and not scratch:
+        if line.target in given and not result and not scratch:
             raise FormulaError(
                 f"'{line.target}' is given, so it cannot be assigned. Use another name.", line.span
             )
@@ -107,13 +135,17 @@ def _check_targets(lines: tuple[Line, ...], dialect: Dialect) -> None:
 @lru_cache(maxsize=256)
 def read(text: str, dialect: Dialect, known: frozenset[str] = frozenset()) -> Formula:
     """Parse and check `text`. `known` holds the names that the caller has values for."""
-    lines = parse(text, dialect, known)
-    _check_targets(lines, dialect)
+    found = tokenize(text, dialect, known)
+    lines = parse(found.tokens, text)
+    given = found.weights if dialect.finds_weights else dialect.given
+    _check_targets(lines, dialect, given)
     targets = {line.target for line in lines}
-    defined = set(dialect.given)
+    defined = set(given)
     parameters: dict[str, Expr] = {}
     state: dict[str, None] = {}
     for line in lines:
+        if dialect is SCHEDULE:
+            _check_eulers_number(line.value)
         for use in line.value.names():
             name = use.text
             if name in defined:
@@ -123,15 +155,15 @@ def read(text: str, dialect: Dialect, known: frozenset[str] = frozenset()) -> Fo
             elif name in targets:
                 raise FormulaError(f"'{name}' is used before it is assigned.", use.span)
             elif "." in name or name.startswith("_"):
-                hint = suggest(name, dialect.given)
+                hint = suggest(name, given)
                 raise FormulaError(f"'{name}' is not a name that can be used. {hint}", use.span)
             elif name not in CONSTANTS:
                 parameters.setdefault(name, use)
                 if len(parameters) > MAX_PARAMETERS:
                     raise FormulaError(f"The limit is {MAX_PARAMETERS} parameters.", use.span)
         defined.add(line.target)
-    formula = Formula(text, dialect, lines, parameters, tuple(state))
+    formula = Formula(text, dialect, lines, parameters, tuple(state), found.weights, found.labels)
     # Building the graph once finds faults such as 9^9^9 while their place is known.
     unknown = (Node("symbol"),) * (2 if dialect is RULE else 1)
-    list(formula.trace(dict.fromkeys([*dialect.given, *parameters, *state], unknown)))
+    list(formula.trace(dict.fromkeys([*given, *parameters, *state], unknown)))
     return formula

@@ -1,6 +1,7 @@
 """The functions and constants that a formula may name."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -37,6 +38,7 @@ FUNCTIONS: dict[str, Function] = {
     **{name: _primitive(name) for name in _UNARY.split()},
     "atan2": _primitive("atan2", 2),
     "pow": _primitive("pow", 2),
+    "mod": _primitive("mod", 2),
     "if": _primitive("if", 3),
     "min": _extreme("min"),
     "max": _extreme("max"),
@@ -72,11 +74,52 @@ ALIASES = {
     "arctan": "atan",
     "arctan2": "atan2",
     "linalg.norm": "norm",
+    "remainder": "mod",
+    "log_e": "log",
+    "log_2": "log2",
+    "log_10": "log10",
 }
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
 
-_GREEK_NAMES = (
-    "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi omega"
+INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan"}
+
+# Functions that people reach for, and what to write in their place.
+CURES = {
+    **dict.fromkeys(("sum", "mean", "dot", "prod"), "Write out the terms, as in x^2 + y^2."),
+    **dict.fromkeys(("int", "trunc", "fix"), "To round down, write floor(a)."),
+    **dict.fromkeys(("fmod", "rem"), "For a remainder with the divisor's sign, write mod(a, b)."),
+    **dict.fromkeys(("heaviside", "step"), "For a step, write (a > 0)."),
+    **dict.fromkeys(("asinh", "arcsinh"), "Write log(a + sqrt(a^2 + 1))."),
+    **dict.fromkeys(("acosh", "arccosh"), "Write log(a + sqrt(a^2 - 1))."),
+    **dict.fromkeys(("atanh", "arctanh"), "Write log((1 + a)/(1 - a))/2."),
+    **dict.fromkeys(("grad", "gradient"), "In a rule, g is the gradient at w."),
+    **dict.fromkeys(("sigma", "expit"), "For the logistic function, write sigmoid(a)."),
+    "round": "Write floor(a + 0.5).",
+    "cbrt": "Write sign(a)*abs(a)^(1/3).",
+    "cot": "Write 1/tan(a).",
+    "sec": "Write 1/cos(a).",
+    "csc": "Write 1/sin(a).",
+    "sech": "Write 1/cosh(a).",
+    "coth": "Write 1/tanh(a).",
+    "sinc": "Write sin(a)/a, with pi*a for a if NumPy's is meant.",
+    "exp2": "Write 2^a.",
+    "rsqrt": "Write 1/sqrt(a).",
+    "lg": "Write log10(a) or log2(a).",
+}
+
+_MODULE = re.compile(
+    r"(np|numpy|math|torch|jnp|jax|tf|sp|sympy|nn|f)\.((nn|functional|numpy|math)\.)*", re.I
 )
-GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεηθκλμνπρστφω", strict=True))
+
+
+def without_module(name: str) -> str:
+    match = _MODULE.match(name)
+    return name[match.end() :] if match else name
+
+
+def function_named(name: str) -> str | None:
+    """The function that `name` stands for, in any letter case and from any library."""
+    lower = without_module(name).lower()
+    function = ALIASES.get(lower, lower)
+    return function if function in FUNCTIONS else None

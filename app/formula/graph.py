@@ -18,6 +18,7 @@ PRIMITIVES: dict[str, Callable[..., float]] = {
     "div": np.divide,
     "neg": operator.neg,
     "pow": np.power,
+    "mod": np.mod,
     "abs": abs,
     "sign": np.sign,
     "floor": np.floor,
@@ -124,6 +125,11 @@ def apply(op: str, *operands: Operand) -> Node:
             return constant(PRIMITIVES[op](*[a.value for a in args]))
     simplify = _SIMPLIFIERS.get(op)
     return (simplify and simplify(*args)) or Node(op, args)
+
+
+def floor_divide(a: Node, b: Node) -> Node:
+    """Python's `//`. It is not `floor(a/b)`, which makes 10 of 1 // 0.1."""
+    return apply("floor", (a - apply("mod", a, b)) / b + 0.5)
 
 
 def _add(a: Node, b: Node) -> Node | None:

@@ -1,7 +1,8 @@
 """A formula as MathML, showing how it was read.
 
 Names carry `data-name`, so that the page can put a step's numbers in their place. The grammar
-admits only letters, digits and underscores in a name, so no user text can become markup.
+admits only letters, digits and underscores in a name, with perhaps an index, so
+no user text can become markup.
 """
 
 import re
@@ -9,8 +10,9 @@ from collections.abc import Mapping
 from html import escape
 
 from .formula import Formula
-from .functions import GREEK
+from .spelling import GREEK
 from .syntax import COMPARISONS, Expr
+from .weights import PLAIN
 
 _SIGNS = {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
 _FENCES = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceil": "⌈⌉"}
@@ -32,7 +34,9 @@ def _fenced(inner: str, pair: str = "()") -> str:
 def _identifier(name: str) -> str:
     if name.endswith("_hat") and len(name) > len("_hat"):
         return f'<mover accent="true">{_identifier(name[:-4])}<mo>ˆ</mo></mover>'
-    parts = re.fullmatch(r"([A-Za-z]+)(?:([0-9]+)|_(\w+))", name)
+    if indexed := re.fullmatch(r"(\w+)\[([0-9]+)\]", name):
+        return f"<msub>{_identifier(indexed[1])}<mn>{indexed[2]}</mn></msub>"
+    parts = re.fullmatch(r"([A-Za-z]+)(?:_?([0-9]+)|_(\w+))", name)
     if parts and (len(parts[1]) == 1 or parts[1] in _LETTERS):
         index = f"<mn>{parts[2]}</mn>" if parts[2] else f"<mi>{parts[3]}</mi>"
         return f"<msub>{_identifier(parts[1])}{index}</msub>"
@@ -61,7 +65,9 @@ def _call(expr: Expr) -> str:
         cases = ((args[1], f"<mtext>if&#160;</mtext>{args[0]}"), (args[2], "<mtext>else</mtext>"))
         rows = "".join(f"<mtr><mtd>{value}</mtd><mtd>{when}</mtd></mtr>" for value, when in cases)
         return _row("<mo>{</mo>", f"<mtable>{rows}</mtable>")
-    return _row(f"<mi>{expr.text}</mi>", _fenced("<mo>,</mo>".join(args)))
+    # Desmos's log is to base 10, so the reading says which this is.
+    name = "ln" if expr.text == "log" else expr.text
+    return _row(f"<mi>{name}</mi>", _fenced("<mo>,</mo>".join(args)))
 
 
 def _print(expr: Expr) -> str:
@@ -76,6 +82,10 @@ def _print(expr: Expr) -> str:
     left, right = expr.args
     if expr.kind == "/":
         return f"<mfrac>{_print(left)}{_print(right)}</mfrac>"
+    if expr.kind == "//":
+        return _fenced(f"<mfrac>{_print(left)}{_print(right)}</mfrac>", _FENCES["floor"])
+    if expr.kind == "%":
+        return _call(expr._replace(text="mod"))
     if expr.kind == "^":
         return f"<msup>{_operand(left, ATOM)}{_print(right)}</msup>"
     if expr.kind == "*":
@@ -92,7 +102,10 @@ def to_mathml(formula: Formula, switches: Mapping[str, bool] | None = None) -> l
     for line in formula.lines:
         target = line.target or _RESULT.get(formula.dialect.kind)
         sign = "←" if line.target in (*formula.state, "w") else "="
-        head = f"{_row(_identifier(target))}<mo>{sign}</mo>" if target else ""
+        weights = ""
+        if line is formula.lines[-1] and formula.weights != PLAIN:
+            weights = _fenced("<mo>,</mo>".join(map(_identifier, formula.weights)))
+        head = f"{_row(_identifier(target), weights)}<mo>{sign}</mo>" if target else ""
         value = _row(_print(line.value.with_switches(switches or {})))
         elements.append(f'<math displaystyle="true">{head}{value}</math>')
     return elements

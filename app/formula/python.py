@@ -15,9 +15,10 @@ from .syntax import COMPARISONS, Expr, Line
 
 Library = Literal["np", "torch"]
 COMPARISON, SUM, PRODUCT, SIGNED, POWER, ATOM = range(6)
-_BINDING = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": POWER}
+_BINDING = {"+": SUM, "-": SUM, "*": PRODUCT, "^": POWER} | dict.fromkeys(("/", "//", "%"), PRODUCT)
 _RESERVED = {"np", "torch", "state", "float", "locals", "loss", "gradient"}
 _RENAMED = {
+    "mod": "remainder",
     "min": "minimum",
     "max": "maximum",
     "asin": "arcsin",
@@ -53,6 +54,9 @@ _AS_OPERATOR = {
 
 def identifier(name: str) -> str:
     """`name`, kept clear of Python's words and of those that the exported code uses."""
+    if not name.isidentifier():
+        # An indexed weight, or state such as self.m.
+        return "_" + name.rstrip("]").replace("[", "_").replace(".", "_")
     return (
         f"{name}_" if keyword.iskeyword(name.rstrip("_")) or name.rstrip("_") in _RESERVED else name
     )
@@ -121,8 +125,11 @@ class Printer:
         )
 
 
-def graph_lines(roots: Mapping[str, Node]) -> list[Line]:
-    """Assignments that compute `roots`, with a name for each part that is shared or deep."""
+def graph_lines(roots: Mapping[str, Node], symbols: Mapping[str, str]) -> list[Line]:
+    """Assignments that compute `roots`, with a name for each part that is shared or deep.
+
+    `symbols` holds the names to print for symbols that are not printed as their own.
+    """
     nodes = list(walk(roots.values()))
     uses = Counter([*roots.values(), *(argument for node in nodes for argument in node.args)])
     exprs: dict[Node, Expr] = {}
@@ -132,7 +139,7 @@ def graph_lines(roots: Mapping[str, Node]) -> list[Line]:
         if node.value is not None:
             expr = Expr("number", repr(node.value))
         elif node.op == "symbol":
-            expr = Expr("name", node.name.rpartition(".")[2])
+            expr = Expr("name", symbols.get(node.name) or node.name.rpartition(".")[2])
         else:
             depth = 1 + max(argument.depth for argument in args)
             expr = Expr(_AS_OPERATOR.get(node.op, "call"), node.op, args, depth=depth)

@@ -13,7 +13,7 @@ from lark.lexer import Lexer
 
 from .errors import FormulaError, Span
 from .functions import FUNCTIONS
-from .tokens import Dialect, span_of, tokenize
+from .lexer import span_of
 
 MAX_DEPTH = 150
 
@@ -21,7 +21,8 @@ _GRAMMAR = """
     start: line (BREAK line)*
     line: NAME ASSIGN test -> assignment
         | test             -> result
-    ?test: sum | sum COMPARE sum -> binary
+    ?test: comparison | comparison IF comparison ELSE test -> choice
+    ?comparison: sum | sum COMPARE sum -> binary
     ?sum: product | sum SIGN product -> binary
     ?product: signed | product TIMES signed -> binary
     ?signed: adjacent | SIGN signed -> sign
@@ -34,8 +35,18 @@ _GRAMMAR = """
          | FUNCTION OPEN test (COMMA test)* CLOSE -> call
          | OPEN test CLOSE -> group
     %declare NUMBER NAME FUNCTION SUPER POW COMPARE ASSIGN SIGN TIMES OPEN CLOSE COMMA BREAK
+    %declare IF ELSE
 """
-_OPERATORS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!="}
+_OPERATORS = {
+    "**": "^",
+    ".^": "^",
+    ".*": "*",
+    "./": "/",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "~=": "!=",
+}
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
@@ -54,10 +65,6 @@ class Expr(NamedTuple):
             yield self
         for argument in self.args:
             yield from argument.names()
-
-    def has_power(self) -> bool:
-        squared = self.kind == "*" and self.args[0].text == self.args[1].text == "g"
-        return squared or self.kind == "^" or any(argument.has_power() for argument in self.args)
 
     def with_switches(self, switches: Mapping[str, bool]) -> Expr:
         """The expression with each `if(switch, a, b)` replaced by the side in use."""
@@ -99,12 +106,15 @@ class _Builder(Transformer[Token, Any]):
         return parts[::2]
 
     def assignment(self, name: Token, sign: Token, value: Expr) -> Line:
-        if sign[0] in "+-*/":
-            value = _branch(sign[0], (self.name(name), value), value.span)
+        if sign[0] in "+-*/%":
+            value = _branch(sign[:-1], (self.name(name), value), value.span)
         return Line(name.value, value, span_of(name))
 
     def result(self, value: Expr) -> Line:
         return Line("", value, value.span)
+
+    def choice(self, then: Expr, _if: Token, test: Expr, _else: Token, otherwise: Expr) -> Expr:
+        return _branch("call", (test, then, otherwise), (then.span[0], otherwise.span[1]), "if")
 
     def number(self, token: Token) -> Expr:
         if math.isinf(float(token)):
@@ -129,16 +139,20 @@ class _Builder(Transformer[Token, Any]):
         return _branch("^", (base, power), (base.span[0], power.span[1]), "raised")
 
     def binary(self, left: Expr, sign: Token, right: Expr) -> Expr:
-        divisor = right
+        kind, divisor = _OPERATORS.get(sign.value, sign.value), right
         while divisor.kind == "negative" and not divisor.bracketed:
             divisor = divisor.args[0]
-        if sign == "/" and _last_factor(divisor) is not divisor:
+        if kind in ("/", "//", "%") and _last_factor(divisor) is not divisor:
             raise FormulaError(
                 "It is unclear how much is divided by: 1/2x could be (1/2)*x or 1/(2*x). "
                 "Add brackets or a *.",
                 (span_of(sign)[0], right.span[1]),
             )
-        kind = _OPERATORS.get(sign.value, sign.value)
+        if sign == ".^" and divisor.kind == "^" and not divisor.bracketed:
+            raise FormulaError(
+                "Octave reads a.^b.^c as (a^b)^c, and maths as a^(b^c). Add brackets.",
+                (left.span[0], right.span[1]),
+            )
         return _branch(kind, (left, right), (left.span[0], right.span[1]))
 
     def beside(self, left: Expr, right: Expr) -> Expr:
@@ -188,6 +202,12 @@ def _explain(token: Token, text: str) -> str:
         return "The formula ends too soon: a value is missing after this."
     if token.type == "COMMA" and re.fullmatch(r"\d,\d", text[start - 1 : start + 2]):
         return "A comma between digits is ambiguous. Write 0.5 for a half and 1000 for a thousand."
+    if token.type == "COMMA":
+        return "A comma separates a function's arguments. To end a statement, write ;."
+    if token.type == "BREAK":
+        return "The statement ends too soon: a value is missing after this."
+    if token.type == "SEMICOLON":
+        return "A ; ends a statement, so it cannot stand inside brackets."
     if token.type == "ASSIGN":
         return "Only a single name can stand before '='. To compare two values, write ==."
     if token.type == "COMPARE":
@@ -195,8 +215,7 @@ def _explain(token: Token, text: str) -> str:
     return f"'{token}' is not expected here: a value or an operator is missing."
 
 
-def parse(text: str, dialect: Dialect, parameters: frozenset[str]) -> tuple[Line, ...]:
-    tokens = tokenize(text, dialect, parameters)
+def parse(tokens: list[Token], text: str) -> tuple[Line, ...]:
     if not tokens:
         raise FormulaError("The formula is empty.", (0, len(text)))
     try:

@@ -9,10 +9,11 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from ..formula.dialects import Dialect
 from ..formula.formula import Formula
 from ..formula.mathml import to_mathml
 from ..formula.syntax import parse
-from ..formula.tokens import Dialect
+from ..formula.tokens import tokenize
 
 FIGURE = re.compile(r"\{\{\s*(.+?)\s*\}\}")
 _FREE = Dialect("maths", ())
@@ -20,7 +21,7 @@ _FREE = Dialect("maths", ())
 
 def free_formula(text: str) -> Formula:
     """A formula in which any name may stand."""
-    return Formula(text, _FREE, parse(text, _FREE, frozenset()), {}, ())
+    return Formula(text, _FREE, parse(tokenize(text, _FREE, frozenset()).tokens, text), {}, ())
 
 
 def _read_figure(state: StateInline, silent: bool) -> bool:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.program import Rows
+from ..formula.velocity import velocity_of
 from ..scenario.arrays import Series
 from .plan import Optimizer, Plan
-
-_VELOCITIES = ("m", "v", "velocity")
 
 
 @dataclass
@@ -66,9 +65,7 @@ def details_of(plan: Plan, optimizer: Optimizer, trace: Rows) -> Details:
         for at, line in enumerate(formula.lines)
     ]
     state = {line.name: Pair(line.x, line.y) for line in lines if line.name in formula.state}
-    # Some rules call their average of squares `v`.
-    squares = {line.target for line in formula.lines if line.value.has_power()}
-    velocity = next((name for name in _VELOCITIES if name in state and name not in squares), None)
+    velocity = velocity_of(formula, optimizer.rule.settings)
     direction = state[velocity] if velocity else Pair(gx, gy)
     update = Pair(np.diff(x), np.diff(y))
     # A step too small to change the position says nothing about the rate.

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ..catalog.parameters import Parameter, Setting, typed
+from ..formula.dialects import Dialect
 from ..formula.errors import FormulaError, suggest
 from ..formula.formula import RULE, Formula, read
 from ..formula.graph import Node, constant, symbol
-from ..formula.tokens import Dialect
 from .inputs import Location, ScenarioError
 
 Entry = TypeVar("Entry")
 Switches = tuple[tuple[str, bool], ...]
+_IF_A_WEIGHT = "The weights are {} and {}; a heading such as f(u, v) = ... names others."
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Definition:
 
     def names(self) -> dict[str, Node]:
         numbers = {name: symbol(f"{self.prefix}.{name}") for name in self.formula.parameters}
-        return numbers | {name: constant(value) for name, value in self.switches}
+        nodes = numbers | {name: constant(value) for name, value in self.switches}
+        return {self.formula.key(name): node for name, node in nodes.items()}
 
 
 @dataclass(frozen=True)
@@ -95,12 +97,14 @@ def typed_in(
     formula = read_typed(text, dialect, list(given), field)
     for name, use in formula.parameters.items():
         if name not in given:
-            near = [*dialect.given, *(line.target for line in formula.lines), *given]
+            near = [*formula.given, *(line.target for line in formula.lines), *given]
             hint = suggest(name, near)
+            if not hint.startswith("Did"):
+                hint = _IF_A_WEIGHT.format(*formula.weights) * dialect.finds_weights
             raise ScenarioError(
                 field,
                 f"'{name}' has no value. Give it one in params, as in {{\"{name}\": 1}}."
-                + (f" {hint}" if hint.startswith("Did") else ""),
+                + (f" {hint}" if hint else ""),
                 use.span,
             )
     for name in given:

@@ -1,7 +1,7 @@
 """Every limit on input, set above real use."""
 
 from ..catalog.surfaces import MAX_ROWS
-from ..formula import formula, syntax, tokens
+from ..formula import formula, groups, lexer, names, syntax
 
 BODY_BYTES = 4 * 2**20
 STEPS = 100_000
@@ -21,11 +21,11 @@ SERIES_LENGTH = 20_000
 
 STATED = {
     "body_bytes": BODY_BYTES,
-    "formula_length": tokens.MAX_LENGTH,
-    "formula_brackets": tokens.MAX_BRACKETS,
+    "formula_length": lexer.MAX_LENGTH,
+    "formula_brackets": groups.MAX_BRACKETS,
     "formula_depth": syntax.MAX_DEPTH,
     "formula_lines": formula.MAX_LINES,
-    "formula_parameters": formula.MAX_PARAMETERS,
+    "formula_parameters": names.MAX_PARAMETERS,
     "steps": STEPS,
     "optimizers": OPTIMIZERS,
     "rows": MAX_ROWS,

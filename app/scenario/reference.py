@@ -120,6 +120,8 @@ class Reading:
     mathml: list[str]
     params: list[Parameter]
     """Each free name, with the value given or a likely one as its default."""
+    weights: tuple[str, str] | None
+    """A surface's two weights in the writer's names: the one that replies call x, then y."""
 
 
 def reading(request: FormulaRequest, _: Job) -> Reading:
@@ -135,4 +137,6 @@ def reading(request: FormulaRequest, _: Job) -> Reading:
         )
         for p in guesses
     ]
-    return Reading(to_mathml(formula, switches), parameters)
+    return Reading(
+        to_mathml(formula, switches), parameters, formula.labels if dialect is SURFACE else None
+    )

@@ -58,6 +58,8 @@ class SurfaceGrid:
     critical_points: list[CriticalPoint]
     relief: Relief
     data: dict[str, Numbers] | None
+    weights: tuple[str, str]
+    """What the formula's writer calls x and y."""
 
     def levels(self) -> Floats:
         """The heights as they are drawn, from 0 to 1."""
@@ -113,7 +115,8 @@ def sample(surface: Surface, domain: Domain, resolution: int, job: Job) -> Surfa
         if surface.rows
         else None
     )
-    return SurfaceGrid(x, y, z, _in_view(surface, domain), _relief(z), data)
+    weights = surface.choice.definition.formula.labels
+    return SurfaceGrid(x, y, z, _in_view(surface, domain), _relief(z), data, weights)
 
 
 def surface_grid(request: SurfaceRequest, job: Job) -> SurfaceGrid:

@@ -46,6 +46,7 @@ def packed_race(race: Race) -> dict[str, Any]:
         "target": plan.target,
         "home": race.scenario.surface.domain,
         "rows": plan.surface.rows,
+        "weights": plan.surface.choice.definition.formula.labels,
     }
     return {"scenario": scenario, "runs": runs, **facts}
 
@@ -59,4 +60,5 @@ def packed_grid(grid: SurfaceGrid) -> dict[str, Any]:
         "relief": grid.relief,
         "critical_points": grid.critical_points,
         "data": grid.data,
+        "weights": grid.weights,
     }

@@ -99,6 +99,7 @@ interface Race {
   floor: number | null;
   target: number | null;
   home: Domain;
+  weights: [string, string];
   rows: number;
 }
 interface Landmark {
@@ -114,6 +115,7 @@ interface Picture {
   levels: (number | null)[][];
   relief: { base: number; scale: number; top: number };
   critical_points: Landmark[];
+  weights: [string, string];
   data: Record<string, number[]> | null;
 }
 interface Fault {

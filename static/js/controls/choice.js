@@ -1,7 +1,7 @@
 import { el, fill, maths } from "../core/dom.js";
 import { ask, latest, Refusal } from "../core/server.js";
 import { changeDetector } from "../core/signal.js";
-import { edit, offered, scenario } from "../core/state.js";
+import { dropDefaults, edit, offered, scenario } from "../core/state.js";
 import { group, slider } from "./fields.js";
 
 /** @typedef {(within: Scenario) => Loose} Locate finds a surface, an optimizer or a schedule */
@@ -70,6 +70,24 @@ function pointAt(text, { msg, span }) {
 }
 
 /**
+ * Of a formula's parameters, the switches and those that its text alone would read otherwise.
+ * @param {string} formula @param {string} kind @param {Settings} params
+ */
+async function declaredIn(formula, kind, params) {
+  if (!Object.keys(params).length) return {};
+  /** @type {Parameter[]} */
+  const evident = await ask("api/v1/formula", { formula, kind }).then(
+    (reply) => reply.params,
+    () => [],
+  );
+  return Object.fromEntries(
+    Object.entries(params).filter(
+      ([name, value]) => typeof value === "boolean" || !evident.some((each) => each.name === name),
+    ),
+  );
+}
+
+/**
  * A typed formula, how it was read, and a slider for each free name. Until the text is right,
  * the scenario keeps the last text that was.
  * @param {"surface" | "rule" | "schedule"} kind @param {Locate} locate @param {string} owner
@@ -86,6 +104,12 @@ export function formulaEditor(kind, locate, owner) {
   /** Values outlive a name that vanishes while it is being retyped. */
   const remembered = new Map();
   let accepted = "";
+  /**
+   * The names that are parameters only because the scenario says so. No others are sent, so that a
+   * name that was a parameter while half typed, such as `w`, does not stay one.
+   * @type {Promise<Settings>}
+   */
+  let declared = Promise.resolve({});
   const sliders = group(
     () => parameters.map(({ name, kind }) => [name, kind]),
     () => parameterSliders(parameters, locate, owner, true),
@@ -93,15 +117,25 @@ export function formulaEditor(kind, locate, owner) {
 
   const read = latest(async (/** @type {string} */ formula, signal) => {
     try {
+      const known = Object.entries(await declared).map(([name, value]) => [
+        name,
+        locate(scenario.value).params[name] ?? remembered.get(name) ?? value,
+      ]);
       const reply = await ask(
         "api/v1/formula",
-        { formula, kind, params: locate(scenario.value).params },
+        { formula, kind, params: Object.fromEntries(known) },
         { signal },
       );
       if (!text.isConnected || formula !== text.value) return;
       parameters = reply.params;
       fill(problem);
-      fill(reading, maths(reply.mathml));
+      const [across, up] = reply.weights ?? ["x", "y"];
+      const renamed = across !== "x" || up !== "y";
+      fill(
+        reading,
+        maths(reply.mathml),
+        renamed && el("p", { className: "hint" }, `The weights: ${across} across, ${up} up.`),
+      );
       if (formula !== accepted) {
         accepted = formula;
         edit((draft) => {
@@ -111,6 +145,7 @@ export function formulaEditor(kind, locate, owner) {
             parameters.map((each) => [each.name, remembered.get(each.name) ?? each.default]),
           );
           Object.assign(locate(draft), { [field]: formula, params });
+          if (kind === "surface") dropDefaults(draft);
         });
       }
       sliders.sync();
@@ -130,6 +165,7 @@ export function formulaEditor(kind, locate, owner) {
       accepted = locate(scenario.value)[field];
       text.value = accepted;
       parameters = [];
+      declared = declaredIn(accepted, kind, locate(scenario.value).params);
       changed();
     }
     sliders.sync();

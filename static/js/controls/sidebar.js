@@ -1,6 +1,6 @@
 import { button, byId, el } from "../core/dom.js";
 import { follow } from "../core/signal.js";
-import { edit, offered, race, scenario } from "../core/state.js";
+import { edit, offered, race, scenario, weightName } from "../core/state.js";
 import { tuneAll } from "../dock/tune.js";
 import { folded, group, numberField, slider } from "./fields.js";
 import { addOptimizer, optimizerControls } from "./optimizers.js";
@@ -36,13 +36,14 @@ const setter = (name) => (/** @type {unknown} */ value) =>
   edit((draft) => Object.assign(draft, { [name]: value }));
 
 function raceControls() {
-  const start = [0, 1].map((axis) =>
-    numberField(
-      `start ${"xy"[axis]}`,
-      () => scenario.value.start?.[axis],
-      (value) => edit((draft) => draft.start?.splice(axis, 1, value ?? 0)),
-    ),
-  );
+  const start = () =>
+    [0, 1].map((axis) =>
+      numberField(
+        `start ${weightName(axis)}`,
+        () => scenario.value.start?.[axis],
+        (value) => edit((draft) => draft.start?.splice(axis, 1, value ?? 0)),
+      ),
+    );
   const rest = [
     numberField("target loss", () => scenario.value.target, setter("target"), "automatic"),
     numberField("steps per epoch", () => scenario.value.steps_per_epoch, setter("steps_per_epoch")),
@@ -51,8 +52,8 @@ function raceControls() {
     slider(each, () => scenario.value[each.name], setter(each.name)),
   );
   return group(
-    () => 0,
-    () => [...sliders, ...(offered.has("start") ? start : []), ...(offered.has() ? rest : [])],
+    () => race.value?.weights,
+    () => [...sliders, ...(offered.has("start") ? start() : []), ...(offered.has() ? rest : [])],
   );
 }
 

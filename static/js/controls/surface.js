@@ -1,7 +1,7 @@
 import { catalog, entryOf, freshChoice, optionsOf } from "../core/catalog.js";
 import { button, el, maths, menu } from "../core/dom.js";
 import { restartWithNextRace } from "../core/player.js";
-import { edit, look, offered, race, scenario } from "../core/state.js";
+import { edit, look, noteDefaults, offered, race, scenario } from "../core/state.js";
 import { formulaEditor, parameterSliders } from "./choice.js";
 import { folded, group } from "./fields.js";
 
@@ -28,11 +28,14 @@ export function chooseSurface(name) {
 /** @param {Entry} entry */
 function editFormula(entry) {
   edit((draft) => {
+    const stated = draft.surface.domain;
     draft.surface = {
       formula: entry.formula,
       params: draft.surface.params,
-      domain: race.value?.home,
     };
+    // The view stays as it is until the formula changes.
+    draft.surface.domain = race.value?.home;
+    noteDefaults({ ...draft, surface: { domain: stated } }, draft);
   });
 }
 

@@ -3,7 +3,7 @@ import { restartWithNextRace } from "./player.js";
 import { openDefault } from "./results.js";
 import { ask, latest, notice, Refusal } from "./server.js";
 import { changeDetector } from "./signal.js";
-import { DEFAULT_VIEW, race, scenario, view } from "./state.js";
+import { DEFAULT_VIEW, noteDefaults, race, scenario, view } from "./state.js";
 
 const SETTLE_MS = 250;
 const scenarioChanged = changeDetector();
@@ -15,6 +15,9 @@ let timer = 0;
 /** @param {unknown} stored a scenario or a file that holds one @param {View} seen @param {AbortSignal} [signal] */
 export async function open(stored, seen, signal) {
   const checked = await ask("page/scenario", stored, { signal });
+  const stated =
+    stored instanceof Blob ? await new Response(stored).json().catch(() => checked) : stored;
+  noteDefaults(stated, checked, true);
   view.set(seen);
   restartWithNextRace(seen.step);
   scenario.set(checked);

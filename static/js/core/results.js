@@ -1,7 +1,7 @@
 import { evenly } from "./numbers.js";
 import { ask, latest, notice, RELEASE, Refusal } from "./server.js";
 import { changeDetector, follow } from "./signal.js";
-import { edit, ensemble, isRandom, picture, race, scenario, view } from "./state.js";
+import { edit, ensemble, isRandom, noteDefaults, picture, race, scenario, view } from "./state.js";
 
 const HOLE = 65535;
 const LONGEST_QUERY = 1500;
@@ -53,6 +53,7 @@ const fetchRace = latest(async (/** @type {Scenario} */ asked, signal) => {
   }
   if (asked === scenario.value) {
     answered = reply.scenario;
+    noteDefaults(asked, reply.scenario);
     scenario.set(reply.scenario);
   }
   if (notice.value && race.value) notice.set("");

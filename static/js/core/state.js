@@ -61,6 +61,40 @@ export function edit(change) {
   scenario.set(draft);
 }
 
+/** What the surface on screen calls x (0) or y (1). @param {number} axis */
+export const weightName = (axis) => race.value?.weights[axis] ?? "xy"[axis];
+
+/** The settings that suit one surface only, each with its holder and a key for its value. @param {Loose} within */
+const suited = (within) =>
+  [
+    [within?.surface, "domain"],
+    [within, "start"],
+    ...(within?.optimizers ?? []).map((/** @type {Loose} */ each) => [each, "lr"]),
+  ].map(([holder, field]) => ({
+    holder,
+    field,
+    key: JSON.stringify([holder?.name, field, holder?.[field]]),
+  }));
+
+/** Those of them that the server chose. One that the user changes no longer matches its key. */
+let chosenByServer = new Set();
+
+/** @param {Loose} asked @param {Scenario} filled @param {boolean} afresh for a link or a file */
+export function noteDefaults(asked, filled, afresh = false) {
+  const stated = suited(asked).map(({ holder, field }) => holder?.[field] != null);
+  chosenByServer = new Set(
+    suited(filled)
+      .filter(({ key }, at) => !stated[at] || (!afresh && chosenByServer.has(key)))
+      .map(({ key }) => key),
+  );
+}
+
+/** Leaves to the server again what it chose for the last formula. @param {Scenario} draft */
+export function dropDefaults(draft) {
+  for (const { holder, field, key } of suited(draft))
+    if (chosenByServer.has(key)) delete holder[field];
+}
+
 /** @param {Partial<View>} changes */
 export const look = (changes) => view.set({ ...view.value, ...changes });
 

@@ -6,7 +6,7 @@ import { brief, extent, padded } from "../core/numbers.js";
 import { clock, playing, stepOf } from "../core/player.js";
 import { ask, latest } from "../core/server.js";
 import { changeDetector, Signal } from "../core/signal.js";
-import { focused, inspection, race, solo, view } from "../core/state.js";
+import { focused, inspection, race, solo, view, weightName } from "../core/state.js";
 import { Chart, decades } from "./chart.js";
 import { focusPicker, isOpen, whileOpen } from "./dock.js";
 
@@ -85,7 +85,7 @@ function ruleTable(inspected, step) {
   ]);
   return table(
     "The rule with this step's numbers",
-    [`Step t = ${step + 1}`, "Along x", "Along y"],
+    [`Step t = ${step + 1}`, `Along ${weightName(0)}`, `Along ${weightName(1)}`],
     rows,
   );
 }
@@ -96,8 +96,8 @@ function drawQuantity(chart, { details, index }, quantity) {
   const both = pairs[quantity] ?? details.state[quantity.replace("state ", "")];
   const lines = both
     ? [
-        { values: both.x, color: colorOf(index), label: "along x" },
-        { values: both.y, color: ink().text, dash: [4, 3], label: "along y" },
+        { values: both.x, color: colorOf(index), label: `along ${weightName(0)}` },
+        { values: both.y, color: ink().text, dash: [4, 3], label: `along ${weightName(1)}` },
       ]
     : [{ values: details.gradient_norm, color: colorOf(index) }];
   const lists = lines.map((line) => line.values);

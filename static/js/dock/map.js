@@ -6,7 +6,7 @@ import { brief, extent, rounded } from "../core/numbers.js";
 import { restartWithNextRace } from "../core/player.js";
 import { ask, latest } from "../core/server.js";
 import { changeDetector, Signal } from "../core/signal.js";
-import { edit, focused, race, solo } from "../core/state.js";
+import { edit, focused, race, solo, weightName } from "../core/state.js";
 import { focusPicker, whileOpen } from "./dock.js";
 
 /** @typedef {{over: string, from: number, to: number, scale: string}} Axis */
@@ -43,6 +43,12 @@ function holder(within, over) {
     : head === "params"
       ? [spec.params, tail]
       : [spec, "lr"];
+}
+
+/** @param {string} over @param {string} rate what to call `lr` */
+function titleOf(over, rate) {
+  const [head, tail] = over.split(".");
+  return head === "start" ? `start ${weightName("xy".indexOf(tail))}` : (tail ?? rate);
 }
 
 const load = latest(
@@ -137,7 +143,7 @@ async function draw(shown, reply) {
     },
   ];
   const axis = (/** @type {Axis} */ { over, scale, from, to }) =>
-    axisOf(over.replace("params.", "").replace("lr", "learning rate"), {
+    axisOf(titleOf(over, "learning rate"), {
       type: scale,
       dtick: scale === "log" && to > 50 * from ? 1 : undefined,
       showgrid: false,
@@ -172,7 +178,7 @@ function axisControls(at, options) {
   const others = options.filter(({ over }) => over !== chosen.value.axes[1 - at].over);
   const picker = menu(
     `Setting ${name}`,
-    others.map(({ over }) => [over, over.replace("params.", "").replace("lr", "rate")]),
+    others.map(({ over }) => [over, titleOf(over, "rate")]),
     chosen.value.axes[at].over,
     (over) => set(options.find((each) => each.over === over) ?? {}),
   );
@@ -204,7 +210,7 @@ export function mountMap() {
   const controls = [
     focusPicker(),
     group(
-      () => [options, chosen.value.axes.map(({ over }) => over)],
+      () => [options, chosen.value.axes.map(({ over }) => over), race.value?.weights],
       () => [axisControls(0, options), axisControls(1, options)],
     ),
   ];

@@ -43,6 +43,22 @@ function groundTraces({ x, y, levels, critical_points: points }) {
   ];
 }
 
+/** Each weight's name at the far end of its axis, clear of the ticks. @param {Picture} picture */
+function axisNames({ weights }) {
+  const places = [
+    { x: 1, y: 0, xanchor: "right", yanchor: "bottom", xshift: -4, yshift: 16 },
+    { x: 0, y: 1, xanchor: "left", yanchor: "top", xshift: 30, yshift: -2 },
+  ];
+  return places.map((place, axis) => ({
+    ...place,
+    text: weights[axis],
+    xref: "paper",
+    yref: "paper",
+    showarrow: false,
+    font: { color: ink().text, size: 13 },
+  }));
+}
+
 /** One view of the surface: Plotly draws the ground once, and the paths move above it. */
 export class Panel {
   frame = new Frame(
@@ -176,6 +192,7 @@ export class Panel {
       margin: { l: 0, r: 0, t: 0, b: 0 },
       xaxis: axis(picture.domain[0], width),
       yaxis: axis(picture.domain[1], height),
+      annotations: axisNames(picture),
     };
     this.#register();
     await Plotly.react(this.ground, groundTraces(picture), layout, {

@@ -171,7 +171,7 @@ export class Scene {
   }
 
   /** @param {Picture} picture @param {Loose} camera */
-  #axes({ domain, relief }, camera) {
+  #axes({ domain, relief, weights }, camera) {
     const axis = (/** @type {string} */ text, /** @type {number[]} */ range) => ({
       title: { text },
       range: [...range],
@@ -189,8 +189,8 @@ export class Scene {
     const [across, along] = domain.map(([low, high]) => high - low);
     const unit = 1.45 / Math.max(across, along);
     return {
-      xaxis: axis("x", domain[0]),
-      yaxis: axis("y", domain[1]),
+      xaxis: axis(weights[0], domain[0]),
+      yaxis: axis(weights[1], domain[1]),
       zaxis: {
         ...axis("loss", [0, 1]),
         tickvals: ticks,

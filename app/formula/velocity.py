@@ -1,0 +1,58 @@
+"""Which of a rule's state is its velocity, found from what the rule computes."""
+
+import math
+from collections.abc import Mapping
+
+from .formula import Formula
+from .graph import constant
+
+_Pairs = dict[str, tuple[float, ...]]
+# A history with nothing special about it. The last step lies beyond any warm-up.
+_WEIGHT = (0.83, 0.59)
+_STEPS = ((1, (0.37, 0.71)), (2, (0.61, 0.29)), (10_000, (0.23, 0.47)))
+_RATE = 0.01
+_FAR = 1e4
+
+
+def _scaled(pair: tuple[float, ...], factor: float) -> tuple[float, ...]:
+    return tuple(factor * value for value in pair)
+
+
+def _alike(first: tuple[float, ...], second: tuple[float, ...]) -> bool:
+    return all(math.isclose(a, b, rel_tol=1e-12) for a, b in zip(first, second, strict=True))
+
+
+def _differ(first: tuple[float, ...], second: tuple[float, ...]) -> bool:
+    return all(map(math.isfinite, (*first, *second))) and not _alike(first, second)
+
+
+def velocity_of(rule: Formula, settings: Mapping[str, float]) -> str | None:
+    """The first state that turns round with the gradient, remembers it, and steers the step."""
+    fixed = {name: (float(value),) * 2 for name, value in settings.items()}
+
+    def step(state: _Pairs, at: int, side: float = 1, slope: float = 1) -> _Pairs:
+        t, g = _STEPS[at]
+        given = {"w": _scaled(_WEIGHT, side), "g": _scaled(g, side * slope)}
+        values = fixed | state | given | {"t": (t, t), "lr": (_RATE, _RATE)}
+        scope = {name: tuple(map(constant, pair)) for name, pair in values.items()}
+        list(rule.trace(scope))
+        return {name: tuple(n.value or 0.0 for n in scope[name]) for name in (*rule.state, "w")}
+
+    def history(side: float, slope: float) -> _Pairs:
+        rest: _Pairs = dict.fromkeys(rule.state, (0.0, 0.0))
+        return step(step(rest, 0, side, slope), 1, side, slope)
+
+    if not rule.state:
+        return None
+    state, mirrored, uphill = history(1, 1), history(-1, 1), history(1, -1)
+    for name in rule.state:
+        opposite = _scaled(state[name], -1)
+        # An average of squares ignores the mirror, and an average of the weights the slope.
+        if not _alike(mirrored[name], opposite) or _alike(uphill[name], state[name]):
+            continue
+        # Far enough to outweigh the gradient, in a rule that takes only the sign.
+        turned = step(state | {name: _scaled(opposite, _FAR)}, 2)
+        onward = step(state | {name: _scaled(state[name], _FAR)}, 2)
+        if _differ(turned[name], onward[name]) and _differ(turned["w"], onward["w"]):
+            return name
+    return None
