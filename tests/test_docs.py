@@ -55,7 +55,7 @@ def test_scenarios_and_formulas(post):
 
 
 def test_typed_formulas_are_read_as_the_table_says():
-    rows = re.findall(r"^\| `(.+)` \| `(.+)` \|$", TEXT["formulas"], re.M)
+    rows = re.findall(r"^\| `([^`]+)` \| `([^`]+)` \|$", TEXT["formulas"], re.M)
     assert len(rows) == 17
     for row in rows:
         assert_array_equal(*(lab.surface(surface={"formula": text}).z for text in row))

@@ -49,7 +49,7 @@ def rates(text, **params):
         (r"f({\boldsymbol {x}})=x^2_1+10x_{2}", "x₁ x₂"),
         ("10b + w^2", "w b"),
         ("10*intercept + slope^2", "slope intercept"),
-        ("10v + uu", "u v"),
+        ("10v + u^2", "u v"),
         ("10ω + ζ²", "ζ ω"),
         ("J(b, w) = b^2 + 10w", "b w"),
         ("f(y, x) = y^2 + 10x", "y x"),

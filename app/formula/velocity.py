@@ -7,11 +7,10 @@ from .formula import Formula
 from .graph import constant
 
 _Pairs = dict[str, tuple[float, ...]]
-# A history with nothing special about it. The last step lies beyond any warm-up.
+# A history with nothing special about it. The last step coasts, beyond any warm-up.
 _WEIGHT = (0.83, 0.59)
-_STEPS = ((1, (0.37, 0.71)), (2, (0.61, 0.29)), (10_000, (0.23, 0.47)))
+_STEPS = ((1, (0.37, 0.71)), (2, (0.61, 0.29)), (10_000, (1e-30, 1e-30)))
 _RATE = 0.01
-_FAR = 1e4
 
 
 def _scaled(pair: tuple[float, ...], factor: float) -> tuple[float, ...]:
@@ -45,14 +44,13 @@ def velocity_of(rule: Formula, settings: Mapping[str, float]) -> str | None:
     if not rule.state:
         return None
     state, mirrored, uphill = history(1, 1), history(-1, 1), history(1, -1)
+    onward = step(state, 2)
     for name in rule.state:
         opposite = _scaled(state[name], -1)
         # An average of squares ignores the mirror, and an average of the weights the slope.
         if not _alike(mirrored[name], opposite) or _alike(uphill[name], state[name]):
             continue
-        # Far enough to outweigh the gradient, in a rule that takes only the sign.
-        turned = step(state | {name: _scaled(opposite, _FAR)}, 2)
-        onward = step(state | {name: _scaled(state[name], _FAR)}, 2)
+        turned = step(state | {name: opposite}, 2)
         if _differ(turned[name], onward[name]) and _differ(turned["w"], onward["w"]):
             return name
     return None

@@ -6,6 +6,8 @@ import descent_lab as lab
 import pytest
 from playwright.sync_api import expect
 
+THETAS = {"surface": {"formula": r"\theta_0^2 + 3\theta_1^2"}, "optimizers": ["gd"]}
+
 
 def retype(screen, text, keys=False):
     """With `keys`, each half-typed text is answered before the next key."""
@@ -38,14 +40,16 @@ def test_a_links_parameter_stays_one_when_the_formula_is_edited(visit):
     assert retype(screen, "ax*x^2 + 2y^2")["surface"]["params"] == {"ax": 3}
 
 
-def test_every_view_uses_the_writers_names(visit):
-    surface = {"formula": r"\theta_0^2 + 3\theta_1^2"}
-    screen = visit({"surface": surface, "optimizers": ["gd"]}, view={"panel": "step"})
+def test_the_panels_and_the_inspector_use_the_writers_names(visit):
+    screen = visit(THETAS, view={"panel": "step"})
     page = screen.page
     expect(page.locator(".ground .annotation-text")).to_have_text(["θ₀", "θ₁"])
     expect(page.locator(".editor .hint")).to_have_text("The weights: θ₀ across, θ₁ up.")
     expect(page.locator("#workings")).to_contain_text("Along θ₁")
-    screen = visit({"surface": surface, "optimizers": ["gd"]}, view={"panel": "map", "mode": "3d"})
+
+
+def test_the_map_and_the_scene_use_the_writers_names(visit):
+    screen = visit(THETAS, view={"panel": "map", "mode": "3d"})
     expect(screen.page.locator("#heat .ytitle")).to_have_text("start θ₀")
     title = "plot => plot.layout.scene.yaxis.title.text"
     assert screen.page.locator(".scene .ground").evaluate(title) == "θ₁"
@@ -54,7 +58,7 @@ def test_every_view_uses_the_writers_names(visit):
 def test_what_the_server_chose_follows_the_formula_and_what_was_stated_stays(visit):
     optimizers = ["gd", {"name": "momentum", "lr": 0.0123}, "nesterov"]
     screen = visit({"surface": {"formula": "x^2 + y^2"}, "optimizers": optimizers})
-    screen.type("Optimizer 3 lr", "0.0045")
+    screen.type("Optimizer 3 rate", "0.0045")
     screen.until(lambda: screen.scenario()["optimizers"][2]["lr"] == 0.0045)
     before = screen.scenario()
     for formula in ("50(x - 100)^2 + (y - 50)^2", "9x^2 - log(x) + y^2"):
