@@ -59,7 +59,7 @@ SCENARIOS = [
         for surface in (
             {"formula": "(x[0] - x_0)**2 + x[0]*sin(x[1]) + x[1] % -0.3", "params": {"x_0": 2}},
             {"formula": "J(b, w) = (w*x + b - y)^2", "params": {"x": 2, "y": 3}},
-            {"formula": "f(y, x) = x^2 + 3y^2 if y > 1 else x*y + mod(2, x) + 2 // y"},
+            {"formula": "f(y, x) = x^2 + 3y^2 if y > 1 else x*y + mod(2, x) + 3 % x + 2 // y"},
             {"formula": r"L(\lambda, e) = \sqrt[3]{e} + \frac{\lambda^2}{2}"},
             {"formula": "J(w, b) = b^2"},
         )

@@ -59,6 +59,7 @@ def rates(text, **params):
         ("import numpy as np\ndef f(w):\n    b, a = w\n    return b**2 + 10*a", "b a"),
         ("def f(w):\n    y = w[0]\n    x = w[1]\n    return +y**2 + 10*x", "w[0] w[1]"),
         ("x[ # <b>\n0]^2 + 10x[1]", "x₀ x[1]"),
+        ("b, a = w[1], w[0]\na**2 + 10*b", "w[0] w[1]"),
         ("X^2 + 10Y", "x y"),
     ],
 )
@@ -174,6 +175,9 @@ def test_pasted_formulas_are_read(text, expected):
                 ("r = x; r(y)", "r(y)", "not a function"),
                 ("e(-x)", "e(-x)", "exp(...)"),
                 ("np.sum(w**2)", "np.sum", "Write out the terms"),
+                ("|2|x| - 1|", "|2|x| - 1|", "abs(...)"),
+                ("torch.clamp(x, min=0)", "min", "in order"),
+                ("log(x, 2)", "log(x, 2)", "another base"),
                 ("x.pow(2)", "x.pow", "pow(x, ...)"),
                 ("eˣ + y", "ˣ", "e^x"),
                 ("x^2 % bowl", "bowl", "begins with #"),
@@ -204,6 +208,11 @@ def test_pasted_formulas_are_read(text, expected):
         (RULE, "w -= lr*g(w + 0.1*g)", "g(w + 0.1*g)", "gradient at w"),
         (RULE, "p = w - m; m = g(p); w -= m", "g(p)", "gradient at w"),
         (RULE, "d = g; w -= lr*d(w - 1)", "d(w - 1)", "not a function"),
+        (RULE, "w -= lr*g(theta - 1)", "g(theta - 1)", "gradient at w"),
+        (RULE, "w -= lr*g(0.5*m + w); m = w", "g(0.5*m + w)", "gradient at w"),
+        (RULE, "a, w = w, a", "a, w", "one at a time"),
+        (RULE, "w -= g/||g||_1", "||g||_1", "2-norm"),
+        (SCHEDULE, "lr*e(-t)", "e(-t)", "exp(...)"),
         (RULE, "w -= lr*grad(w)", "grad", "g is the gradient"),
         (RULE, "m = 0.9*m(t-1) + g; w -= m", "m(t-1)", "plain m"),
         (RULE, "w -= lr(t)*g", "lr(t)", "plain lr"),
@@ -232,12 +241,17 @@ def test_what_is_in_doubt_is_refused_with_its_cure(dialect, text, place, cure):
         ("m = m/2 + g(1 - 0.5); w -= lr(m)", "m = m/2 + g*0.5; w -= lr*m"),
         ("step = lr*g; mod = 2; w -= mod(step)", "w -= 2*(lr*g)"),
         ("w -= lr*g/||g||", "w -= lr*g/norm(g)"),
+        (r"w -= lr*g/\|g\|_{2}", "w -= lr*g/norm(g)"),
         ("w = w\n - lr.*g", "w -= lr*g"),
         (r"w \leftarrow w - \frac{lr}{\sqrt{t}} g", "w -= lr/sqrt(t)*g"),
     ],
 )
 def test_rules_are_read(typed, plain):
     assert_array_equal(run(rule=typed).x, run(rule=plain).x)
+
+
+def test_a_rule_may_take_the_remainder_by_a_new_parameter():
+    assert list(read("w -= lr*g*(t % period == 0)", RULE).parameters) == ["period"]
 
 
 def test_the_clock_words_give_way_to_a_formulas_own():

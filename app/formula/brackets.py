@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from .dialects import CLOCK_WORDS, RULE, Dialect
 from .errors import FormulaError, suggest
 from .functions import CURES, FUNCTIONS, function_named
-from .groups import Group, Item, extent, flattened, matches, whole_number
+from .groups import Group, Item, extent, flattened, item_at, matches, whole_number
 from .spelling import GREEK
 
 # Names that stand for a function more often than for a factor.
@@ -38,17 +38,27 @@ def _looks_indexed(bracket: Group, weights: Collection[str]) -> bool:
     return bracket.value == "[" and (lone or offset or ":" in items)
 
 
-def _is_call(name: str, bracket: Group, dialect: Dialect, assigned: Collection[str]) -> bool:
+def _is_call(
+    name: str,
+    bracket: Group,
+    dialect: Dialect,
+    assigned: Collection[str],
+    parameters: Collection[str],
+) -> bool:
     """For a name that the formula is given or assigns."""
     items = bracket.items
     if dialect.kind == "surface":
         lone = len(items) == 1 and items[0].type == "NAME"
         return name == "e" or (name in assigned and (lone or name in _FUNCTION_LETTERS))
-    if dialect is not RULE or name in ("w", "lr", "t"):
+    if dialect is not RULE:
+        return name == "e" and items[:1] == ["-"]
+    if name in ("w", "lr", "t"):
         return False
     if name == "g":
-        moving = {"w", "g", *assigned}
-        return any(token.value in moving for token in flattened(items))
+        # A factor such as (1 - beta) begins with a known number, and holds nothing that moves.
+        first, moving = item_at(items, 0), {"w", "g", *assigned}
+        unknown = matches(first, "NAME") and not matches(first, "NAME", "lr", *parameters)
+        return unknown or any(token.value in moving for token in flattened(items))
     return name in assigned and items[:1] == ["w"]
 
 
@@ -78,7 +88,9 @@ def refuse_unless_product(
         raise FormulaError(f"'{word}' cannot be indexed here. {cure} {product}", place)
     listed = any(item.type == "COMMA" for item in bracket.items)
     if word in parameters or word in given or word in assigned or word in ("e", "pi"):
-        if listed or (word not in parameters and _is_call(word, bracket, dialect, assigned)):
+        if listed or (
+            word not in parameters and _is_call(word, bracket, dialect, assigned, parameters)
+        ):
             cure = {
                 "e": " For the exponential, write exp(...).",
                 "g": " It is the gradient at w, and cannot be taken elsewhere." * (dialect is RULE),

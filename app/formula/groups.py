@@ -99,6 +99,15 @@ def _closed(opening: Token, items: list[Item], closing: Token) -> Group:
     return Group(opening.value, call.items, span)
 
 
+def _refuse_unclear_bars(before: Sequence[Item], bars: Group) -> None:
+    """`|2|x| - 1|` pairs up as |2| x |-1| too."""
+    earlier = [item for item in before if matches(item, "GROUP", "|")]
+    if earlier and ends_a_value(before[-1]):
+        raise FormulaError(
+            "These bars can be paired in two ways. Write abs(...).", extent(earlier[-1], bars)
+        )
+
+
 def nest(tokens: Iterable[Token]) -> list[Item]:
     opened: list[Token] = []
     levels: list[list[Item]] = [[]]
@@ -112,7 +121,10 @@ def nest(tokens: Iterable[Token]) -> list[Item]:
                 raise FormulaError(
                     f"This '{token}' has no opening bracket to match.", span_of(token)
                 )
-            group = _closed(opened.pop(), levels.pop(), token)
+            opening, items = opened.pop(), levels.pop()
+            group = _closed(opening, items, token)
+            if opening.type == "BAR" and items and items[0].type == "SIGN":
+                _refuse_unclear_bars(levels[-1], group)
             levels[-1].append(group)
         elif token.type in ("OPEN", "BAR"):
             opened.append(token)

@@ -102,7 +102,11 @@ def symbols(tokens: Sequence[Token]) -> Iterator[Token]:
             aligned = name == "begin"
             while rest and rest.popleft().type != "CLOSE":
                 pass
-        elif name not in _IGNORED and not (aligned and token.value in ("&", "\n")):
+        elif not name and token.type != "BAR":
+            side = "BAR"
+            if not (aligned and token.value in ("&", "\n")):
+                yield token
+        elif name not in _IGNORED:
             kind, value = _SYMBOLS.get(name, (token.type, token.value))
             yield token_at(side if kind == "BAR" else kind, value, extent(token))
             side = "BAR"
@@ -207,6 +211,10 @@ def _subscripted(found: list[Item], under: Token, rest: deque[Item]) -> None:
     is_raised = matches(item_at(found, len(found) - 2), "POW") and found[-1].type != "NAME"
     at = len(found) - (3 if is_raised else 1)
     name, index = item_at(found, at), under.value[1:]
+    if isinstance(name, Group) and name.items[:1] == ["norm"]:
+        if (index or "".join(part.value for part in _argument(rest, under).items)) != "2":
+            raise FormulaError("Only the 2-norm can be read. Write norm(...).", extent(name, under))
+        return
     if name is None or name.type not in ("NAME", "FUNCTION"):
         found.append(token_at("NAME", under.value, extent(under)))
         return

@@ -116,12 +116,14 @@ class Names:
 
     # The first pass: spellings, functions, operators that are words, and indices.
 
-    def _word(self, items: Sequence[Item], at: int) -> Item:
+    def _word(self, items: Sequence[Item], at: int, bracketed: bool) -> Item:
         token, before, after = items[at], item_at(items, at - 1), item_at(items, at + 1)
         name, span = self._spelled(token.value), extent(token)
         function = function_named(name)
         bracket = after if isinstance(after, Group) and after.value in _BRACKETS else None
         listed = bracket is not None and "," in bracket.items
+        if bracketed and before == "," and after == "=":
+            raise FormulaError("Give a function's arguments in order, without their names.", span)
         if not self._is_own(name):
             if name == "else" or (name == "if" and not listed and "else" in items[at:]):
                 return token_at(name.upper(), name, span)
@@ -129,7 +131,7 @@ class Names:
                 return token_at("TIMES", "%", span)
             if name in _PYTHON_WORDS:
                 raise FormulaError(f"'{name}' cannot be read. {_PYTHON_WORDS[name]}", span)
-            if function or re.fullmatch("log_[0-9]+", name):
+            if function or (name.startswith("log_") and name[4:].isdigit()):
                 argument = item_at(items, at + 1 + power_length(items, at + 1))
                 if matches(argument, "GROUP", *_BRACKETS):
                     return token_at("FUNCTION", name, span)
@@ -160,20 +162,23 @@ class Names:
             return None
         return token_at("NAME", f"{name.value}[{number}]", extent(name, bracket))
 
-    def _marked(self, items: Sequence[Item]) -> list[Item]:
+    def _marked(self, items: Sequence[Item], bracketed: bool = False) -> list[Item]:
         found: list[Item] = []
         for at, item in enumerate(items):
             last = item_at(found, len(found) - 1)
             if isinstance(item, Group):
-                inner = item.holding(self._marked(item.items))
-                arguments = [each.value for each in inner.items if each.type != "COMMA"]
+                inner = item.holding(self._marked(item.items, bracketed=True))
+                heading = self._headings.get(last.value) if last else None
                 if index := self._index(last, item):
                     found[-1] = index
-                elif not (last and self._headings.get(last.value) == arguments):
+                elif not heading or heading != [each.value for each in inner.items[::2]]:
+                    # A function that the formula defined, called on its own arguments, is a name.
                     found.append(inner)
             elif item.type != "NAME":
                 found.append(item)
-            elif matches(word := self._word(items, at), "NAME") and isinstance(word, Token):
+            elif matches(word := self._word(items, at, bracketed), "NAME") and isinstance(
+                word, Token
+            ):
                 found += self._letters(word, item_at(items, at + 1))
             else:
                 found.append(word)
@@ -272,9 +277,12 @@ class Names:
             _refuse_run_together(token)
         return [token]
 
-    def _check_comment(self, sign: Item | None, name: Token) -> None:
+    def _check_comment(self, before: Sequence[Item], name: Token) -> None:
+        """`%` and `//` begin a comment in other languages."""
+        if not before or before[-1] not in ("%", "//") or before[0] == "t":
+            return
         is_word = len(name) > 1 and name not in GREEK and not self._is_known(name.value)
-        if matches(sign, "TIMES", "%", "//") and is_word and self._dialect is not SCHEDULE:
+        if is_word and self._dialect is not SCHEDULE:
             raise FormulaError(
                 f"A comment begins with #. To divide by a parameter, put it in brackets: ({name}).",
                 extent(name),
@@ -286,7 +294,7 @@ class Names:
             if isinstance(item, Group):
                 found.append(item.holding(self._resolved(item.items)))
             elif item.type == "NAME":
-                self._check_comment(item_at(items, at - 1), item)
+                self._check_comment(items[max(0, at - 2) : at], item)
                 following = next((i for i in items[at + 1 : at + 4] if i.type != "GAP"), None)
                 found += self._factors(item)
                 if isinstance(following, Group) and following.value in ("(", "["):

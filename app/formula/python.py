@@ -40,6 +40,11 @@ _SPELLED_OUT: dict[Library, dict[str, str]] = {
         "norm": "torch.linalg.norm(torch.ones(2) * ({0}))",
     },
 }
+# Autograd has no derivative for these as operators.
+_TORCH_OPERATORS = {
+    "//": 'torch.div({0}, {1}, rounding_mode="floor")',
+    "%": "torch.remainder({0}, {1})",
+}
 _AS_OPERATOR = {
     "add": "+",
     "sub": "-",
@@ -113,6 +118,8 @@ class Printer:
             ), ATOM
         if expr.kind == "call":
             return self._call(expr), ATOM
+        if self._library == "torch" and expr.kind in _TORCH_OPERATORS:
+            return _TORCH_OPERATORS[expr.kind].format(*map(self._argument, expr.args)), ATOM
         if expr.kind == "negative":
             return f"-{self._print(expr.args[0], POWER)}", SIGNED
         left, right = expr.args

@@ -59,6 +59,29 @@ def _headed(items: list[Item]) -> Statement:
     return Statement(items)
 
 
+def _between_commas(items: Sequence[Item]) -> list[list[Item]]:
+    parts: list[list[Item]] = [[]]
+    for item in items:
+        if item.type == "COMMA":
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    return parts
+
+
+def _one_by_one(statement: Statement) -> list[Statement]:
+    """`a, b = w[0], w[1]` as an assignment for each name, where their order cannot matter."""
+    items = statement.items
+    sign = next((at for at, item in enumerate(items) if item == "="), 0)
+    names, values = _names_in(items[:sign]) or [], _between_commas(items[sign + 1 :])
+    if len(names) < 2 or len(names) != len(values):
+        return [statement]
+    used = {spelled_out(token.value) for token in flattened(items[sign:])}
+    if any(spelled_out(name.value) in used for name in names):
+        raise FormulaError("Assign these one at a time, each on its own line.", extent(*names))
+    return [Statement([n, items[sign], *value]) for n, value in zip(names, values, strict=True)]
+
+
 def _lines(items: Sequence[Item]) -> list[tuple[list[Item], bool]]:
     """Each line, and whether it may belong to the one before. Unfinished lines are joined."""
     lines: list[tuple[list[Item], bool]] = [([], False)]
@@ -133,5 +156,5 @@ def split(
         returns = statement.items[:1] == ["return"] and "return" not in parameters
         if returns and not any(each.target == "return" for each in (*statements, statement)):
             del statement.items[0]
-        statements.append(statement)
+        statements += _one_by_one(statement)
     return statements

@@ -177,6 +177,8 @@ class _Builder(Transformer[Token, Any]):
         if len(args) < function.arity or (len(args) > function.arity and not function.takes_more):
             wanted = f"{function.arity}{' or more' if function.takes_more else ''}"
             hint = " Decimals take a point, as in 0.5." if len(args) > function.arity else ""
+            if name == "log" and hint:
+                hint += " For another base, write log(a)/log(b)."
             raise FormulaError(
                 f"{name} takes {wanted} argument{'s' * (function.arity > 1)}, "
                 f"not {len(args)}.{hint}",

@@ -11,6 +11,8 @@ _Pairs = dict[str, tuple[float, ...]]
 _WEIGHT = (0.83, 0.59)
 _STEPS = ((1, (0.37, 0.71)), (2, (0.61, 0.29)), (10_000, (1e-30, 1e-30)))
 _RATE = 0.01
+# Each costs a pass over the rule.
+_MOST_CANDIDATES = 4
 
 
 def _scaled(pair: tuple[float, ...], factor: float) -> tuple[float, ...]:
@@ -44,13 +46,16 @@ def velocity_of(rule: Formula, settings: Mapping[str, float]) -> str | None:
     if not rule.state:
         return None
     state, mirrored, uphill = history(1, 1), history(-1, 1), history(1, -1)
+    # An average of squares ignores the mirror, and an average of the weights ignores the slope.
+    candidates = [
+        name
+        for name in rule.state
+        if _alike(mirrored[name], _scaled(state[name], -1))
+        and not _alike(uphill[name], state[name])
+    ]
     onward = step(state, 2)
-    for name in rule.state:
-        opposite = _scaled(state[name], -1)
-        # An average of squares ignores the mirror, and an average of the weights the slope.
-        if not _alike(mirrored[name], opposite) or _alike(uphill[name], state[name]):
-            continue
-        turned = step(state | {name: opposite}, 2)
+    for name in candidates[:_MOST_CANDIDATES]:
+        turned = step(state | {name: _scaled(state[name], -1)}, 2)
         if _differ(turned[name], onward[name]) and _differ(turned["w"], onward["w"]):
             return name
     return None

@@ -16,7 +16,15 @@ FACTOR = "[A-Za-z](?:_?[0-9]+)?"
 
 # Pairs that are weights by custom, in their customary order.
 _CUSTOMARY = (
-    *(("w", "b"), ("W", "b"), ("w1", "b"), ("w1", "b1"), ("w_1", "b_1"), ("theta", "b")),
+    *(
+        ("w", "b"),
+        ("W", "b"),
+        ("w1", "b"),
+        ("w_1", "b"),
+        ("w1", "b1"),
+        ("w_1", "b_1"),
+        ("theta", "b"),
+    ),
     *(("m", "b"), ("m", "c"), ("weight", "bias"), ("slope", "intercept")),
 )
 _USUAL_STEMS = {"x", "w", "theta"}
@@ -68,10 +76,11 @@ def _members(family: Mapping[int, str], free: Mapping[str, Token]) -> Pair:
         return first, family[numbers[1]]
     if numbers == [0] and first.endswith("[0]"):
         return first, first.replace("[0]", "[1]")
+    heading = "" if "[" in first else ", or name the two in a heading, as in f(w1, w3) = .."
     raise FormulaError(
         "A surface has two weights, numbered 0 and 1, or 1 and 2, "
-        f"but this has {_listed([family[number] for number in numbers])}. Use both of one "
-        "pair, or name the two weights in a heading, as in f(w1, w3) = ...",
+        f"but this has {_listed([family[number] for number in numbers])}. "
+        f"Use both of one pair{heading}.",
         extent(free[family[numbers[-1]]]),
     )
 
