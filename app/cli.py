@@ -4,7 +4,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
@@ -66,7 +66,9 @@ def _write(output: str, content: bytes) -> None:
         raise click.FileError(output, error.strerror) from None
 
 
-def _report(output: str | None, result: object, rows: list[tuple[object, ...]]) -> None:
+def _report(
+    output: str | None, result: object, rows: list[tuple[object, ...]], notes: Sequence[str] = ()
+) -> None:
     from .export.encoding import to_json
     from .export.table import aligned
 
@@ -74,6 +76,8 @@ def _report(output: str | None, result: object, rows: list[tuple[object, ...]]) 
         _write(output, to_json(result))
     else:
         click.echo(aligned(rows))
+        if notes:
+            click.echo(f"\n{aligned([(note,) for note in notes])}")
 
 
 @click.group()
@@ -174,39 +178,66 @@ def sweep(source: IO[bytes], output: str | None) -> None:
 @_source
 @_output
 def tune(source: IO[bytes], output: str | None) -> None:
-    """Find each optimizer's best rate. The JSON also holds the sensitivity curves."""
+    """Find each optimizer's best dependable rate. The JSON also holds the sensitivity curves."""
     from .experiments import tuning
+    from .experiments.ladders import exactly, written
 
     with _working(source) as (data, job):
         result = tuning.tune(tuning.TuneRequest.read(data), job)
     rows = [
-        (
-            e.label,
-            e.lr,
-            " ".join(f"{k}={v}" for k, v in e.params.items()) or None,
-            e.final_loss,
-            e.message,
-        )
+        (e.label, exactly(e.lr), ", ".join(written(e.params)) or None, e.final_loss, e.message)
         for e in result.evidence
     ]
-    _report(output, result, [("Optimizer", "Rate", "Betas", "Final loss", "Result"), *rows])
+    _report(output, result, [("Optimizer", "Rate", "Also tuned", "Final loss", "Result"), *rows])
 
 
 @main.command()
 @_source
 @_output
 def league(source: IO[bytes], output: str | None) -> None:
-    """Tune the optimizers on every surface, and print the step at which each settles."""
+    """Tune the optimizers on every surface, and print each one's rank, settings and result."""
     from .experiments import league as leagues
+    from .experiments.ladders import exactly, written
 
     with _working(source) as (data, job):
         result = leagues.league(leagues.LeagueRequest.read(data), job)
-    rows = [
-        (each.title, *(getattr(found, result.criterion) for found in each.results))
-        for each in result.fixtures
+    rows: list[tuple[object, ...]] = [
+        (
+            "" if at else fixture.title,
+            result.standings[at].label,
+            fixture.ranks and fixture.ranks[at],
+            exactly(e.lr),
+            ", ".join(written(e.params)) or None,
+            e.settled_at,
+            e.nearby.settled_at,
+            e.final_loss,
+            "diverges" if e.diverges else "partly luck" * e.lucky,
+        )
+        for fixture in result.fixtures
+        for at, e in enumerate(fixture.results)
     ]
-    ranks = ("Mean rank", *(each.mean_rank for each in result.standings))
-    _report(output, result, [("Surface", *(each.label for each in result.standings)), *rows, ranks])
+    rows += [
+        (
+            "" if at else "Mean rank",
+            each.label,
+            each.mean_rank and f"{each.mean_rank:.2f}",
+            *[""] * 6,
+        )
+        for at, each in enumerate(result.standings)
+    ]
+    headings = (
+        "Surface",
+        "Optimizer",
+        "Rank",
+        "Rate",
+        "Also tuned",
+        "Settles at",
+        "Nearby by",
+        "Final loss",
+        "",
+    )
+    notes = [result.terms, *(f"{each.label}. {each.terms}" for each in result.standings)]
+    _report(output, result, [headings, *rows], notes)
 
 
 @main.command()

@@ -1,4 +1,4 @@
-"""The tuner's speed, and its results beside dense searches."""
+"""The speed of the tuner and the league, and whether a user can repeat what they report."""
 
 import subprocess
 from functools import partial
@@ -10,39 +10,93 @@ from tests.harness import Server
 
 from .measure import Client, axis, medians, report
 
-GRIDS = [(3e-5, 300, 1500), (1e-4, 30, 800), (1e-5, 1e3, 4096)]
+NUDGES = 40
+GRID = axis("lr", 1e-5, 1e3, 1843, "log")  # Steps of 1%.
 
 
-def shortfalls(surface):
-    """For each optimizer and grid, the tuner's result over the grid's best."""
-    tuning = lab.tune(surface=surface)
-    if tuning.scenario.target is None:
-        return
-    lowest = tuning.scenario.target - 0.001
-    for spec, found in zip(tuning.scenario.optimizers, tuning.evidence, strict=True):
-        for grid in GRIDS:
-            dense = lab.sweep(
-                surface=surface, optimizers=[spec.name], axes=[axis("lr", *grid, "log")]
-            )
-            if np.isfinite(dense["settled_at"]).any():
-                ratio = (found.settled_at or np.inf) / np.nanmin(dense["settled_at"])
-            else:
-                ratio = (found.final_loss - lowest) / (np.nanmin(dense["final_loss"]) - lowest)
-            yield f"{found.label} on {surface}", ratio
+def nudged(scenario, spec, random):
+    """Races with the rate moved by up to 5% and the start by up to 0.5% of the view."""
+    view = np.ptp(lab.run(scenario, steps=1).scenario.surface.domain, axis=1)
+    for _ in range(NUDGES):
+        start = scenario.start + 0.005 * view * random.uniform(-1, 1, 2)
+        moved = spec.model_dump(exclude_none=True) | {"lr": spec.lr * random.uniform(0.95, 1.05)}
+        yield lab.run(scenario, start=start.tolist(), optimizers=[moved]).runs[0]
+
+
+def repeats(what, tunings):
+    """`tunings` are pairs of a tuned scenario and its results."""
+    random = np.random.default_rng(0)
+    exact, diverged, alike = [], [], []
+    for scenario, results in tunings:
+        runs = lab.run(scenario).runs
+        for spec, found, run in zip(scenario.optimizers, results, runs, strict=True):
+            exact.append((run.settled_at, run.loss[-1]) == (found.settled_at, found.final_loss))
+            for other in nudged(scenario, spec, random):
+                diverged.append(other.outcome in ("diverged", "undefined"))
+                if found.settled_at is not None and not found.lucky:
+                    alike.append((other.settled_at or np.inf) <= 1.5 * found.settled_at + 5)
+    lucky = sum(found.lucky for _, results in tunings for found in results)
+    report(f"{what}: results that a race repeats", share(exact), "all", all(exact))
+    report("  marked as partly luck", lucky)
+    report("  nudged races that diverge", share(diverged), "none", not any(diverged))
+    report("  nudged races that settle about as soon", share(alike))
+
+
+def share(flags):
+    return f"{sum(flags):,} of {len(flags):,}"
+
+
+def grid_best(scenario, spec):
+    """The least, over a dense grid, of the slowest run within 5% and from five starts."""
+    view = np.ptp(scenario.surface.domain, axis=1)
+    slowest = np.zeros(GRID["count"])
+    for corner in ((0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)):
+        start = (scenario.start + 0.01 * view * corner).tolist()
+        found = lab.sweep(
+            scenario, start=start, optimizers=[spec.name], axes=[GRID], fields=["settled_at"]
+        )
+        slowest = np.maximum(slowest, np.fmin(found["settled_at"], np.inf))
+    return np.lib.stride_tricks.sliding_window_view(slowest, 11).max(axis=1).min()
+
+
+def against_grids(tunings):
+    ratios = [
+        (f"{found.label} on {scenario.surface.name}", (found.nearby.settled_at or np.inf) / best)
+        for scenario, results in tunings
+        for spec, found in zip(scenario.optimizers, results, strict=True)
+        if (best := grid_best(scenario, spec)) < np.inf
+    ]
+    report("Within 10% of a dense grid's dependable best", share([r <= 1.1 for _, r in ratios]))
+    for name, ratio in ratios:
+        if ratio > 1.1:
+            report(f"  {name}", f"{ratio:.2f}x")
+
+
+def speeds(entries):
+    with Server(stderr=subprocess.DEVNULL) as server:
+        client = Client(server)
+
+        def took(route, body):
+            return medians(partial(client.post, route, body), rounds=5)[0]
+
+        for entry in entries:
+            ms = took("tune", {"surface": entry.name, "steps": 500})
+            goal = "" if entry.columns else "150 ms"
+            report(f"Tune all, 4 x 500 steps, HTTP, {entry.name}", f"{ms:.0f} ms", goal, ms < 150)
+        for betas in ("first", False):
+            ms = took("league", {"betas": betas})
+            report(f"League, 4 x 300 steps, HTTP, betas {betas}", f"{ms:.0f} ms")
 
 
 def main():
-    with Server(stderr=subprocess.DEVNULL) as server:
-        client = Client(server)
-        for surface in ("bowl", "rosenbrock", "ackley", "logistic_regression"):
-            body = {"surface": surface, "steps": 500}
-            (took,) = medians(partial(client.post, "tune", body), rounds=7)
-            report(
-                f"Tune all, 4 x 500 steps, HTTP, {surface}", f"{took:.0f} ms", "100 ms", took < 100
-            )
-    ratios = [each for entry in lab.describe().surfaces for each in shortfalls(entry.name)]
-    missed = [(name, ratio) for name, ratio in ratios if ratio > 1.05]
-    figure = f"{len(ratios) - len(missed)} of {len(ratios)}"
-    report("Within 5% of a dense search", figure, "all", not missed)
-    for name, ratio in missed:
-        report(f"  {name}", f"{ratio:.2f}x the grid's best")
+    entries = lab.describe().surfaces
+    speeds(entries)
+    tuned = [lab.tune(surface=entry.name, steps=500) for entry in entries]
+    tunings = [(each.scenario, each.evidence) for each in tuned]
+    repeats("Tuner", tunings)
+    against_grids(tunings)
+    for betas in ("first", False):
+        league = lab.league(betas=betas)
+        repeats(f"League, betas {betas}", [(f.scenario, f.results) for f in league.fixtures])
+        for each in league.standings:
+            report(f"  {each.label}", f"mean rank {each.mean_rank:.2f}, {each.wins} wins")

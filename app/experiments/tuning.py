@@ -1,29 +1,44 @@
-"""Each optimizer's best settings, found on an equal budget of trial runs."""
+"""Each optimizer's best dependable settings, found on an equal budget of trial runs."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
-from pydantic import ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
-from ..engine.instructions import Floats, Integers
+from ..catalog.parameters import Setting
+from ..formula.errors import suggest
 from ..runs.plan import Optimizer, Plan, prepare
-from ..runs.simulation import Simulation
 from ..scenario import limits
 from ..scenario.arrays import Series
 from ..scenario.inputs import AnyCase, NotSwitch, ScenarioError
 from ..scenario.job import Job
 from ..scenario.models import Positive, Scenario
+from .candidates import Criterion, excess, slowest_without_luck
+from .ladders import Betas, Range, fine_rates, setting_ladders
+from .search import RATE_LIMITS, Found, Search
+from .trials import UNNUDGED, Steps, Trials, nearby_starts, run_together
 
-Criterion = Literal["settled_at", "final_loss"]
 CURVE_POINTS = 161
-_FIELDS = ("settled_at", "final_loss", "last_step")
-# The share of the budget in each round: one over the whole range, then closer looks at the best.
-_ROUNDS = (0.3125, 0.4375, 0.25)
-_LARGEST_MEMORY = 3  # Betas go up to 1 - 10^-3.
-_PLASTIC = {1: 1.6180339887498949, 2: 1.324717957244746, 3: 1.2207440846057596}
+_MOST_TRIALS, _FEWEST_TRIALS = 8192, 64
+_FEWEST_WITH_BETAS = 192
+"""Fewer often miss the best, so a default budget may cost up to `_STRETCH` times more for these."""
+_STRETCH = 4
+_USUAL_WORK = 24_000_000_000
+"""What a default budget may cost: well under a second."""
+_LUCKY_LOSS = 10
+"""A final loss is luck if a neighbour ends this many times as far above the lowest."""
+
+
+def _known_betas(value: object) -> object:
+    if isinstance(value, str) and value not in ("first", "true", "false"):
+        raise ValueError('Use false for the rate alone, "first" for one beta too, or true for two')
+    return value
+
+
+BetasField = Annotated[Betas, BeforeValidator(_known_betas), AnyCase]
 
 
 class TuneRequest(Scenario):
@@ -32,12 +47,17 @@ class TuneRequest(Scenario):
     )
 
     criterion: Annotated[Criterion, AnyCase] = "settled_at"
-    """Settle soonest, or end with the lowest loss."""
+    """Settle soonest, or end with the lowest loss, in the worst of the nearby runs."""
     budget: Annotated[int, Field(ge=16, le=limits.TUNING_BUDGET), NotSwitch] | None = None
-    """Trial settings for each optimizer. Default: 8,192, or fewer where runs are costly."""
-    betas: bool = False
-    """Also tune the first two betas of each optimizer, within the same budget."""
-    lr_range: tuple[Positive, Positive] = (1e-5, 1e3)
+    """Trials for each optimizer. Default: 4,096, or 8,192 with betas; fewer where runs are costly."""
+    betas: BetasField = False
+    """Also tune the first two betas (true) or the first ("first"), and Adadelta's eps."""
+    hold: Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=64)] = Field(
+        default_factory=list
+    )
+    """Settings that stay as given: `beta` in every optimizer, or `Momentum.beta` by label."""
+    lr_range: tuple[Positive, Positive] | None = None
+    """The rates to search. Default: a range that follows the surface, and widens as needed."""
     seeds: Annotated[int, Field(ge=1, le=32), NotSwitch] = 5
     """Runs that are averaged for each trial, under noise or mini-batches."""
 
@@ -52,16 +72,33 @@ class Curve:
 
 
 @dataclass
+class Nearby:
+    """The worst of the trials with the rate within 5% and the start moved a little."""
+
+    trials: int
+    settled_at: float | None
+    final_loss: float | None
+    diverges: bool
+
+
+@dataclass
 class BestSetting:
     label: str
     lr: float
     params: dict[str, float]
+    """The other settings that were tuned."""
+    held: dict[str, Setting]
+    """The settings that stayed as given."""
     settled_at: float | None
-    """The mean over the seeds, if it settles with every one."""
+    """What a race gives. Under noise, the mean over the seeds, if it settles with every one."""
     final_loss: float | None
+    diverges: bool
+    """True only if every setting that was tried diverges or becomes undefined."""
+    nearby: Nearby
+    lr_range: Range
     at_edge: bool
     lucky: bool
-    """Whether nearby settings do much worse."""
+    """Whether some nearby trial does much worse."""
     seeds: int
     message: str
     curve: Curve | None
@@ -75,197 +112,195 @@ class Tuning:
     evidence: list[BestSetting]
 
 
-def _spread(count: int, dimensions: int) -> Floats:
-    """Points that cover the unit cube evenly: a grid in one dimension, a lattice in more."""
-    steps = _PLASTIC[dimensions] ** -np.arange(1.0, dimensions)
-    return np.column_stack(
-        [np.linspace(0, 1, count), (np.arange(count)[:, None] * steps + 0.5) % 1]
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def _is_lucky(found: Found, search: Search) -> bool:
+    own, worst, surface = found.own, found.worst, search.trials.plan.surface
+    if own["diverged"] or worst["diverged"]:
+        return not own["diverged"]
+    if search.criterion == "settled_at" and own["settled_at"] < np.inf:
+        return bool(worst["settled_at"] > slowest_without_luck(own["settled_at"]))
+    here, there = excess(np.array([own["final_loss"], worst["final_loss"]]), surface)
+    return surface.lowest is not None and bool(there > max(_LUCKY_LOSS * here, surface.tolerance))
+
+
+def _result(found: Found, search: Search) -> str:
+    plan, seeds = search.trials.plan, len(search.trials.seeds)
+    steps, slowest = found.own["settled_at"], found.worst["settled_at"]
+    if steps == 0:
+        return "The start is already at the target."
+    if steps < np.inf:
+        nearby = f"settle by step {slowest:g}" if slowest < np.inf else "do not all settle"
+        averaged = f", averaged over {seeds} seeds" * (seeds > 1)
+        return f"Settles at step {steps:g}{averaged}. Nearby runs {nearby}."
+    if found.own["final_loss"] >= plan.surface.heights(*np.array([plan.start]).T)[0]:
+        return "No setting tried lowers the loss dependably."
+    if plan.target is None:
+        return "There is no target to settle at; this setting ends lowest."
+    if search.criterion == "final_loss":
+        return "It ends dependably lowest, but does not settle at the target."
+    return f"No setting tried settles{' dependably' * found.any_settled}; this one ends lowest."
+
+
+def _message(found: Found, search: Search) -> str:
+    if found.own["diverged"]:
+        return "It diverges or becomes undefined at every rate tried."
+    sentences = [_result(found, search)]
+    if found.worst["diverged"]:
+        sentences.append("No rate tried is safe: some nearby runs diverge.")
+    elif _is_lucky(found, search):
+        told = search.criterion == "settled_at" and found.own["settled_at"] < np.inf
+        sentences.append(
+            "So it is partly luck."
+            if told
+            else "Some nearby runs end much higher, so it is partly luck."
+        )
+    if found.edge:
+        sentences.append("This rate is at the edge of the range searched.")
+    return " ".join(sentences)
+
+
+def _curve(found: Found, trials: Trials) -> Steps[Curve]:
+    ladder = fine_rates(found.lr_range)
+    places = np.searchsorted(ladder, np.geomspace(ladder[0], ladder[-1], CURVE_POINTS - 1))
+    rates = np.union1d(ladder[places.clip(max=len(ladder) - 1)], found.lr)
+    params = {name: np.full(len(rates), value) for name, value in found.params.items()}
+    results = yield trials.lanes(rates, params, np.full(len(rates), UNNUDGED))
+    steps, loss = (
+        np.where(np.isfinite(results[name]) & (results["diverged"] == 0), results[name], np.nan)
+        for name in ("settled_at", "final_loss")
+    )
+    return Curve(rates, steps, loss)
+
+
+def _evidence(search: Search, budget: int, with_curve: bool) -> Steps[BestSetting]:
+    found = yield from search.best(budget)
+    optimizer, own, worst = search.trials.optimizer, found.own, found.worst
+    settings = optimizer.rule.settings
+    return BestSetting(
+        label=optimizer.label,
+        lr=found.lr,
+        params=found.params,
+        held={name: value for name, value in settings.items() if name not in found.params},
+        settled_at=_finite(float(own["settled_at"])),
+        final_loss=_finite(float(own["final_loss"])),
+        diverges=bool(own["diverged"]),
+        nearby=Nearby(
+            found.runs_nearby,
+            _finite(float(worst["settled_at"])),
+            _finite(float(worst["final_loss"])),
+            bool(worst["diverged"]),
+        ),
+        lr_range=found.lr_range,
+        at_edge=bool(found.edge),
+        lucky=_is_lucky(found, search),
+        seeds=len(search.trials.seeds),
+        message=_message(found, search),
+        curve=(yield from _curve(found, search.trials)) if with_curve else None,
     )
 
 
-def _significant(values: Floats, digits: int) -> Floats:
-    """Rounded before the trial, so that the settings shown are exactly those that ran."""
-    exponent = digits - 1 - np.floor(np.log10(values))
-    up, down = 10.0 ** np.maximum(exponent, 0), 10.0 ** np.maximum(-exponent, 0)
-    return np.round(values * up / down) / up * down  # type: ignore[no-any-return]
+def _only_difference(optimizer: Optimizer, others: Sequence[Optimizer]) -> set[str]:
+    """The settings in which it differs from a twin. Tuning them would make the two one."""
+
+    def frame(each: Optimizer) -> object:
+        filled = each.filled().model_copy(update={"params": {}, "lr": None, "label": None})
+        return filled, each.rule.definition
+
+    return {
+        name
+        for other in others
+        if other is not optimizer and other.entry is optimizer.entry
+        if frame(other) == frame(optimizer)
+        for name, value in optimizer.rule.settings.items()
+        if other.rule.settings[name] != value
+    }
 
 
-class Search:
-    """One optimizer's trials, as points in a unit cube: the rate, then any betas."""
-
-    def __init__(self, plan: Plan, optimizer: Optimizer, request: TuneRequest) -> None:
-        self.plan, self.optimizer, self._request = plan, optimizer, request
-        memories = [name for name, p in optimizer.rule.parameters.items() if p.scale == "near_one"]
-        self.betas = memories[:2] if request.betas else []
-        self._inputs = ["lr", *(f"params.{name}" for name in self.betas)]
-        self.simulation = Simulation(plan, optimizer, _FIELDS, frozenset(self._inputs))
-        count = request.seeds if plan.is_random(optimizer) else 1
-        self.seeds = [(request.seed + offset) % (limits.SEED + 1) for offset in range(count)]
-        self.points = np.empty((0, len(self._inputs)))
-        self.scores = np.empty((2, 0))
-
-    def work(self, trials: int) -> int:
-        return self.simulation.work(trials) * len(self.seeds)
-
-    def settings(self, points: Floats) -> dict[str, Floats]:
-        low, high = np.log(self._request.lr_range)
-        rates = _significant(np.exp(low + points[:, 0] * (high - low)), 4)
-        betas = (1 - 10.0 ** (-_LARGEST_MEMORY * points[:, 1:].T)).round(4)
-        return dict(zip(self._inputs, [rates, *betas], strict=True))
-
-    def measure(self, points: Floats) -> Floats:
-        """Rows of the mean settling step and the mean final loss; infinite for never."""
-        lanes, totals = self.settings(points), np.zeros((2, len(points)))
-        for seed in self.seeds:
-            found = self.simulation.fields(lanes, seed)
-            totals[0] += np.where(np.isnan(found["settled_at"]), np.inf, found["settled_at"])
-            finished = found["last_step"] == self.simulation.steps
-            totals[1] += np.where(finished, found["final_loss"] / len(self.seeds), np.inf)
-        totals[0] /= len(self.seeds)
-        return totals
-
-    def ranking(self) -> Integers:
-        settled, loss = self.scores
-        keys = (loss, settled) if self._request.criterion == "settled_at" else (settled, loss)
-        return np.lexsort(keys)
-
-    def _leaders(self) -> Floats:
-        """The best trials. Along the rate alone, only those that beat both their neighbours.
-
-        A smooth stretch then takes one closer look, and a chaotic one takes many.
-        """
-        ranking = self.ranking()
-        if self.betas:
-            return self.points[ranking]
-        by_rate = np.argsort(self.points[:, 0])
-        places = np.pad(np.argsort(ranking)[by_rate], 1, constant_values=len(ranking))
-        peaks = places[1:-1][places[1:-1] < np.minimum(places[:-2], places[2:])]
-        return self.points[ranking[np.sort(peaks)]]
-
-    def propose(self, count: int, round_number: int, first_count: int) -> Floats:
-        dimensions = len(self._inputs)
-        if not round_number:
-            return _spread(count, dimensions)
-        leaders = self._leaders()[: max(1, count // (12 * dimensions * round_number**2))]
-        # In spacings of the first round. Past the best rate there are often islands of better ones.
-        reach = ((0.5, 0.7) if self.betas else (1, 4))[round_number - 1]
-        radius = reach * first_count ** (-1 / dimensions)
-        around = (2 * _spread(count // len(leaders), dimensions) - 1) * radius
-        return np.clip(leaders[:, None] + around, 0, 1).reshape(-1, dimensions)  # type: ignore[no-any-return]
-
-    def _is_lucky(self, point: Floats, settled: float) -> bool:
-        distances = np.abs(self.points - point).max(axis=1)
-        nearest = np.argsort(distances)[: max(5, len(distances) // 80)]
-        return bool(np.sort(self.scores[0, nearest])[len(nearest) // 2] > 1.5 * settled + 5)
-
-    def evidence(self, curve: Curve | None = None) -> BestSetting:
-        best = self.ranking()[:1]
-        point, (settled, loss) = self.points[best], self.scores[:, best].ravel().tolist()
-        lr, *betas = (float(values[0]) for values in self.settings(point).values())
-        at_edge = bool(min(point[0, 0], 1 - point[0, 0]) < 0.005)
-        if loss == np.inf:
-            message = "It diverges or becomes undefined at every rate tried."
-        elif settled == np.inf:
-            message = "No setting tried settles at the target; this one ends lowest."
-        else:
-            message = (
-                f"Settles at step {settled:.4g}"
-                + f", averaged over {len(self.seeds)} seeds" * (len(self.seeds) > 1)
-                + "."
-            )
-        if lucky := settled < np.inf and self._is_lucky(point, settled):
-            message += " Nearby settings do much worse, so this is partly luck."
-        if at_edge:
-            message += " This rate is at the edge of the range, so a better one may lie beyond."
-        return BestSetting(
-            self.optimizer.label,
-            lr,
-            dict(zip(self.betas, betas, strict=True)),
-            settled if settled < np.inf else None,
-            loss if loss < np.inf else None,
-            at_edge,
-            lucky,
-            len(self.seeds),
-            message,
-            curve,
-        )
-
-
-def _measure_all(trials: Sequence[tuple[Search, Floats]], job: Job) -> list[Floats]:
-    tasks: list[tuple[int, Callable[[], Floats]]] = []
-    counts = []
-    for search, points in trials:
-        pieces = list(search.simulation.slices(len(points)))
-        counts.append(len(pieces))
-        tasks += [
-            (search.work(len(points[piece])), partial(search.measure, points[piece]))
-            for piece in pieces
-        ]
-    results = iter(job.map(tasks))
-    return [np.hstack([next(results) for _ in range(count)]) for count in counts]
-
-
-def affordable_budget(searches: Sequence[Search], most: int, work: int) -> int:
-    affordable = most * work // sum(search.work(most) for search in searches)
-    return min(most, max(64, affordable // 64 * 64))
-
-
-def pay_for(searches: Sequence[Search], trials: int, job: Job) -> None:
-    work = sum(search.work(trials) for search in searches)
-    job.charge(work, "Use a smaller budget, or fewer steps, seeds or optimizers.")
-
-
-def search_all(budgets: Sequence[tuple[Search, int]], job: Job) -> None:
-    for number, share in enumerate(_ROUNDS):
-        trials = [
-            (search, search.propose(int(budget * share), number, int(budget * _ROUNDS[0])))
-            for search, budget in budgets
-        ]
-        for (search, points), scores in zip(trials, _measure_all(trials, job), strict=True):
-            search.points = np.vstack([search.points, points])
-            search.scores = np.hstack([search.scores, scores])
-
-
-def _curves(searches: Sequence[Search], job: Job) -> list[Curve]:
-    trials = []
-    for search in searches:
-        points = np.repeat(search.points[search.ranking()[:1]], CURVE_POINTS, axis=0)
-        points[:, 0] = np.linspace(0, 1, CURVE_POINTS)
-        trials.append((search, points))
-    return [
-        Curve(search.settings(points)["lr"], *np.where(np.isfinite(scores), scores, np.nan))
-        for (search, points), scores in zip(trials, _measure_all(trials, job), strict=True)
+def _held(request: TuneRequest, optimizers: Sequence[Optimizer]) -> list[set[str]]:
+    held = [
+        _only_difference(each, optimizers) if request.betas == "first" else set()
+        for each in optimizers
     ]
+    spellings = [
+        (spelling, name, own)
+        for optimizer, own in zip(optimizers, held, strict=True)
+        for name in optimizer.rule.settings
+        for spelling in (name, f"{optimizer.label}.{name}")
+    ]
+    for index, wanted in enumerate(request.hold):
+        meant = [(name, own) for text, name, own in spellings if text.lower() == wanted.lower()]
+        if not meant:
+            hint = suggest(wanted, dict.fromkeys(text for text, _, _ in spellings))
+            if wanted.lower().rpartition(".")[2] == "lr":
+                hint = "The rate is always tuned; lr_range limits it."
+            raise ScenarioError(("hold", index), f"There is no setting '{wanted}' to hold. {hint}")
+        for name, own in meant:
+            own.add(name)
+    return held
 
 
 def searches_for(request: TuneRequest) -> list[Search]:
-    if not 1e-100 <= request.lr_range[0] < request.lr_range[1] <= 1e100:
+    span = request.lr_range
+    if span and not RATE_LIMITS[0] <= span[0] < span[1] <= RATE_LIMITS[1]:
         raise ScenarioError(
             ("lr_range",), "The range goes from low to high, within 1e-100 and 1e100."
         )
-    plan = prepare(request)
+    # The given rates play no part, not even in the labels.
+    specs = [spec.model_copy(update={"lr": None}) for spec in request.optimizers]
+    plan = prepare(request.model_copy(update={"optimizers": specs}))
     if np.isnan(plan.surface.heights(*np.array([plan.start]).T)[0]):
         raise plan.undefined_start()
-    return [Search(plan, optimizer, request) for optimizer in plan.optimizers]
+    starts, searches = nearby_starts(plan), []
+    for optimizer, held in zip(plan.optimizers, _held(request, plan.optimizers), strict=True):
+        ladders = setting_ladders(optimizer, request.betas, held, plan.surface.tolerance)
+        trials = Trials(plan, optimizer, list(ladders), request.seeds, starts)
+        searches.append(Search(trials, ladders, request.criterion, span))
+    return searches
+
+
+def affordable_budget(searches: Sequence[Search], most: int, work: int) -> int:
+    """`most` trials, or as many as `work` pays for. The rate alone needs half of each."""
+    affordable = most * work // sum(search.trials.work(most) for search in searches)
+    if any(search.ladders for search in searches):
+        affordable = max(affordable, min(_FEWEST_WITH_BETAS, _STRETCH * affordable))
+    else:
+        most, affordable = most // 2, affordable // 2
+    return min(most, max(1, affordable // _FEWEST_TRIALS) * _FEWEST_TRIALS)
+
+
+def pay_for(searches: Sequence[Search], budget: int, job: Job, curves: bool = False) -> int:
+    work = sum(each.work(budget) + curves * each.trials.work(CURVE_POINTS) for each in searches)
+    job.charge(work, "Use a smaller budget, or fewer steps, seeds or optimizers.")
+    return work
+
+
+def search_all(
+    budgets: Sequence[tuple[Search, int]], paid: int, job: Job, curves: bool = False
+) -> list[BestSetting]:
+    work = [(search.trials, _evidence(search, budget, curves)) for search, budget in budgets]
+    return run_together(work, paid, job)
+
+
+def tuned_plan(searches: Sequence[Search], results: Sequence[BestSetting]) -> Plan:
+    """The plan that races the results."""
+    given = searches[0].trials.plan.given
+    specs = [
+        spec.model_copy(update={"lr": found.lr, "params": found.held | found.params})
+        for spec, found in zip(given.optimizers, results, strict=True)
+    ]
+    return prepare(given.model_copy(update={"optimizers": specs}))
 
 
 def tune(request: TuneRequest, job: Job) -> Tuning:
     searches = searches_for(request)
-    budget = request.budget or affordable_budget(searches, 8192, 24_000_000_000)
-    pay_for(searches, budget + CURVE_POINTS, job)
-    search_all([(search, budget) for search in searches], job)
-    evidence = [
-        search.evidence(curve)
-        for search, curve in zip(searches, _curves(searches, job), strict=True)
-    ]
-    tuned = [
-        spec.model_copy(
-            update={"lr": found.lr, "params": search.optimizer.rule.settings | found.params}
-        )
-        for spec, search, found in zip(request.optimizers, searches, evidence, strict=True)
-    ]
-    # Labels made from the old rates would now mislead, so the plan is made again.
-    plan = prepare(request.model_copy(update={"optimizers": tuned}))
+    budget = request.budget or affordable_budget(searches, _MOST_TRIALS, _USUAL_WORK)
+    paid = pay_for(searches, budget, job, curves=True)
+    evidence = search_all([(search, budget) for search in searches], paid, job, curves=True)
+    plan = tuned_plan(searches, evidence)
+    # A default label may name a setting that has now changed.
     for found, optimizer in zip(evidence, plan.optimizers, strict=True):
         found.label = optimizer.label
     return Tuning(plan.scenario, request.criterion, budget, evidence)

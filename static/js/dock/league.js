@@ -1,12 +1,63 @@
-import { chooseSurface } from "../controls/surface.js";
 import { catalog } from "../core/catalog.js";
 import { button, byId, el, fill, table } from "../core/dom.js";
 import { badge } from "../core/ink.js";
 import { brief } from "../core/numbers.js";
+import { restartWithNextRace } from "../core/player.js";
 import { ask, latest } from "../core/server.js";
-import { changeDetector } from "../core/signal.js";
+import { Signal } from "../core/signal.js";
+import { look, scenario } from "../core/state.js";
 import { whileOpen } from "./dock.js";
-import { terms, withoutRates } from "./tune.js";
+import { settingsText, terms, withoutRates } from "./tune.js";
+
+/** The request's `betas`: what is tuned beside the rate. */
+const betas = new Signal(/** @type {boolean | "first"} */ ("first"));
+/** The requests that the table on screen answers. Its own rows are among them, so it stays. */
+let answered = new Set();
+
+/** @param {Scenario} of */
+function requestFor(of) {
+  const { surface, start: _start, target: _target, ...shared } = withoutRates(of);
+  const surfaces = [
+    ...(surface.formula ? [surface] : []),
+    ...catalog.surfaces.map(({ name }) => name),
+  ];
+  return { ...shared, ...terms.value, betas: betas.value, surfaces };
+}
+
+/** @param {Scenario} tuned */
+function raceRow(tuned) {
+  look({ window: null, camera: null });
+  restartWithNextRace();
+  scenario.set(structuredClone(tuned));
+}
+
+/** @param {Loose} result @param {string} criterion */
+function outcome({ diverges, settled_at, final_loss }, criterion) {
+  if (diverges) return "diverges";
+  if (criterion !== "settled_at" || settled_at === null) return `loss ${brief(final_loss, 4)}`;
+  return `${brief(settled_at, 6)} step${settled_at === 1 ? "" : "s"}`;
+}
+
+/** @param {Loose} fixture @param {string} criterion */
+function row({ surface, title, results, ranks, scenario: tuned }, criterion) {
+  const onclick = () => raceRow(tuned);
+  const name = button(surface === "typed" ? "Your surface" : title, onclick, {
+    className: "link",
+    title: "Race this row",
+  });
+  return [
+    el("span", {}, name, !ranks && el("small", {}, " not ranked")),
+    ...results.map((/** @type {Loose} */ result, /** @type {number} */ at) =>
+      el(
+        "td",
+        { className: ranks?.[at] === 1 ? "best" : "", title: result.message, onclick },
+        outcome(result, criterion),
+        !result.diverges &&
+          el("small", {}, ` at ${settingsText(result)}${result.lucky ? "; partly luck" : ""}`),
+      ),
+    ),
+  ];
+}
 
 /** @param {Loose} league */
 function leagueTable({ criterion, standings, fixtures }) {
@@ -14,25 +65,6 @@ function leagueTable({ criterion, standings, fixtures }) {
     title,
     ...standings.map((/** @type {Loose} */ each) => el("strong", {}, brief(each[key]))),
   ];
-  const rows = fixtures.map((/** @type {Loose} */ { surface, title, results, ranks }) => [
-    surface === "typed"
-      ? "Your surface"
-      : button(title, () => chooseSurface(surface), { className: "link" }),
-    ...results.map((/** @type {Loose} */ result, /** @type {number} */ at) => {
-      const settled = criterion === "settled_at" && result.settled_at !== null;
-      const text = !ranks
-        ? "no minimum"
-        : settled
-          ? `${brief(result.settled_at, 4)} step${result.settled_at === 1 ? "" : "s"}`
-          : `loss ${brief(result.final_loss, 4)}`;
-      return el(
-        "td",
-        { className: ranks?.[at] === 1 ? "best" : "", title: result.message },
-        text,
-        ranks && el("small", {}, ` at ${brief(result.lr, 2)}${result.lucky ? ", by luck" : ""}`),
-      );
-    }),
-  ]);
   const headings = [
     "Surface",
     ...standings.map((/** @type {Loose} */ each, /** @type {number} */ at) =>
@@ -42,37 +74,43 @@ function leagueTable({ criterion, standings, fixtures }) {
   return table("League table", headings, [
     summary("Mean rank", "mean_rank"),
     summary("Wins", "wins"),
-    ...rows,
+    [
+      "Settings",
+      ...standings.map((/** @type {Loose} */ each) =>
+        el("small", { style: "white-space: normal" }, each.terms),
+      ),
+    ],
+    ...fixtures.map((/** @type {Loose} */ fixture) => row(fixture, criterion)),
   ]);
 }
 
 const load = latest(
   async (/** @type {object} */ request, signal) => {
-    fill(
-      byId("league"),
-      el("p", { className: "hint" }, "Tuning every optimizer on every surface…"),
-    );
+    fill(byId("league"));
+    fill(byId("league-terms"), "Tuning every optimizer on every surface…");
+    const rows = answered;
     const reply = await ask("api/v1/league", request, { signal, slow: true }).finally(() =>
-      fill(byId("league")),
+      fill(byId("league-terms")),
     );
+    for (const fixture of reply.fixtures) rows.add(JSON.stringify(requestFor(fixture.scenario)));
+    fill(byId("league-terms"), `${reply.terms} Click a row to race it.`);
     fill(byId("league"), leagueTable(reply));
   },
   { interrupt: true },
 );
 
 export function mountLeague() {
-  const changed = changeDetector();
+  const choice = byId("league-tunes");
+  choice.onchange = () => betas.set(choice.value === "first" ? "first" : choice.value === "true");
   whileOpen(
     "league",
-    ({ scenario }) => {
-      const { surface, start: _start, target: _target, ...shared } = withoutRates(scenario);
-      const surfaces = [
-        ...(surface.formula ? [surface] : []),
-        ...catalog.surfaces.map(({ name }) => name),
-      ];
-      const request = { ...shared, ...terms.value, surfaces };
-      if (changed(request)) load(request);
+    (shown) => {
+      const request = requestFor(shown.scenario);
+      const key = JSON.stringify(request);
+      if (answered.has(key)) return;
+      answered = new Set([key]);
+      load(request);
     },
-    [terms],
+    [terms, betas],
   );
 }

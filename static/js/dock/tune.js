@@ -1,12 +1,16 @@
 import { numberField } from "../controls/fields.js";
 import { byId, el, fill, table } from "../core/dom.js";
 import { axisOf, badge, colorOf, ink, lineOf, plainText, plot } from "../core/ink.js";
-import { brief } from "../core/numbers.js";
+import { brief, extent } from "../core/numbers.js";
 import { restartWithNextRace } from "../core/player.js";
 import { ask, latest } from "../core/server.js";
 import { changeDetector, Signal } from "../core/signal.js";
 import { edit, look, offered, race, scenario } from "../core/state.js";
 import { whileOpen } from "./dock.js";
+
+/** Final losses below this share of the first are drawn at the foot of the chart. */
+const CHART_DEPTH = 1e-13;
+const MOST_TICKS = 8;
 
 /** What the tuner and the league are judged by. */
 export const terms = new Signal({
@@ -22,6 +26,22 @@ export const withoutRates = (of) => ({
   ...of,
   optimizers: of.optimizers.map((spec) => ({ ...spec, lr: undefined })),
 });
+
+/** A setting with all its digits, so that typing it in gives the same run. @param {number} value */
+const exactly = (value) =>
+  value === 0 || (value >= 1e-4 && value < 1e5)
+    ? String(value)
+    : value.toExponential().replace("e+", "e");
+
+/** @param {{lr: number, params: Record<string, number>}} tuned */
+export const settingsText = ({ lr, params }) =>
+  [exactly(lr), ...Object.entries(params).map(([name, value]) => `${name} ${exactly(value)}`)].join(
+    ", ",
+  );
+
+/** @param {Loose} spec @param {number} lr @param {Record<string, number>} params */
+const apply = (spec, lr, params) =>
+  Object.assign(spec, { lr, params: { ...spec.params, ...params } });
 
 /** @param {Scenario} of @param {AbortSignal} signal */
 async function search(of, signal) {
@@ -46,10 +66,7 @@ const adopt = latest(async (/** @type {Scenario} */ of, signal) => {
   restartWithNextRace();
   edit((draft) => {
     for (const [at, spec] of draft.optimizers.entries())
-      Object.assign(spec, {
-        lr: reply.evidence[at].lr,
-        params: { ...spec.params, ...reply.evidence[at].params },
-      });
+      apply(spec, reply.evidence[at].lr, reply.evidence[at].params);
   });
   tuning.set(reply);
 });
@@ -64,6 +81,9 @@ export function tuneAll() {
 /** @param {Race} shown @param {Loose} found */
 async function drawCurves(shown, { criterion, evidence }) {
   const bySteps = criterion === "settled_at";
+  // Measured from the start's height, so that the chart is the same in any units.
+  const top = shown.runs[0].excess[0] > 0 ? shown.runs[0].excess[0] : 1;
+  const bottom = top * CHART_DEPTH;
   const height = (/** @type {number | null} */ value) =>
     value === null
       ? null
@@ -71,13 +91,15 @@ async function drawCurves(shown, { criterion, evidence }) {
         ? Math.max(value, 1)
         : shown.floor === null
           ? value
-          : Math.max(value - shown.floor, 1e-12);
+          : Math.max(value - shown.floor, bottom);
   const traces = evidence.flatMap((/** @type {Loose} */ each, /** @type {number} */ index) => {
+    const hover = (/** @type {number} */ lr, /** @type {number | null} */ value) =>
+      `rate ${settingsText({ lr, params: each.params })}: ${bySteps ? "step" : "loss"} ${brief(value, bySteps ? 6 : 3)}`;
     const common = {
       name: plainText(each.label),
       legendgroup: index,
       meta: index,
-      hovertemplate: "rate %{x:.3g}: %{y:.3g}",
+      hovertemplate: "%{text}",
     };
     return [
       {
@@ -85,6 +107,9 @@ async function drawCurves(shown, { criterion, evidence }) {
         mode: "lines+markers",
         x: each.curve.lr,
         y: each.curve[criterion].map(height),
+        text: each.curve.lr.map((/** @type {number} */ lr, /** @type {number} */ at) =>
+          hover(lr, each.curve[criterion][at]),
+        ),
         line: lineOf(index),
         marker: { size: 3 },
       },
@@ -94,6 +119,7 @@ async function drawCurves(shown, { criterion, evidence }) {
         showlegend: false,
         x: [each.lr],
         y: [height(each[criterion])],
+        text: [hover(each.lr, each[criterion])],
         marker: {
           symbol: "star",
           size: 12,
@@ -103,16 +129,20 @@ async function drawCurves(shown, { criterion, evidence }) {
       },
     ];
   });
-  const start = Math.log10(Math.max(shown.runs[0].excess[0], 1e-6));
   const scale = bySteps
     ? { type: "log", tickvals: [1, 3, 10, 30, 100, 300, 1000, 3000, 10000], exponentformat: "none" }
     : shown.floor === null
       ? {}
-      : { type: "log", range: [-12.5, start + 2] };
+      : { type: "log", range: [Math.log10(bottom) - 0.5, Math.log10(top) + 2] };
+  const [lowest, highest] = extent(evidence.map((/** @type {Loose} */ each) => each.lr_range));
+  const decades = Math.log10(highest / lowest);
   const element = byId("sensitivity");
   await plot(element, traces, {
     showlegend: true,
-    xaxis: axisOf("learning rate (click a curve to race it)", { type: "log", dtick: 1 }),
+    xaxis: axisOf("learning rate (click a curve to race it)", {
+      type: "log",
+      dtick: Math.ceil(decades / MOST_TICKS),
+    }),
     yaxis: axisOf(
       bySteps ? "settles at step" : shown.floor ? "final loss above the minimum" : "final loss",
       scale,
@@ -120,20 +150,18 @@ async function drawCurves(shown, { criterion, evidence }) {
   });
   element.removeAllListeners("plotly_click");
   element.on("plotly_click", (/** @type {Loose} */ { points: [point] }) =>
-    edit((draft) => Object.assign(draft.optimizers[point.data.meta] ?? {}, { lr: point.x })),
+    // The curve was run with the tuned betas, so they come too.
+    edit((draft) =>
+      apply(draft.optimizers[point.data.meta] ?? {}, point.x, evidence[point.data.meta].params),
+    ),
   );
 }
 
 /** @param {Loose} found */
 function evidenceTable({ evidence }) {
-  const settings = (/** @type {Loose} */ each) =>
-    [
-      brief(each.lr, 5),
-      ...Object.entries(each.params).map(([name, value]) => `${name} ${value}`),
-    ].join(", ");
   const rows = evidence.map((/** @type {Loose} */ each, /** @type {number} */ index) => [
     badge(index, each.label),
-    settings(each),
+    each.diverges ? "none" : settingsText(each),
     brief(each.final_loss),
     el("td", { className: "verdict" }, each.message),
   ]);
