@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 from pathlib import Path
@@ -48,7 +49,7 @@ def test_run_writes_by_suffix(tmp_path, suffix, begins):
 @pytest.mark.parametrize(
     ("command", "body", "words"),
     [
-        ("tune", {"optimizers": ["gd"]}, "Settles at step 5"),
+        ("tune", {"optimizers": ["gd"]}, "Nearby runs settle by step"),
         ("league", {"surfaces": ["bowl"]}, "Mean rank"),
         ("ensemble", {"noise": 1}, "Median"),
         (
@@ -60,6 +61,45 @@ def test_run_writes_by_suffix(tmp_path, suffix, begins):
 )
 def test_comparisons(command, body, words):
     assert words in invoke(command, "-", body=body).stdout
+
+
+def cells(text):
+    """A printed table's rows, by heading. Columns begin where their headings do."""
+    head, *lines = text.partition("\n\n")[0].splitlines()
+    columns = [(found.group(), found.start()) for found in re.finditer(r"\S+( \S+)*", head)]
+    ends = [start for _, start in columns[1:]] + [None]
+    return [
+        {name: line[start:end].strip() for (name, start), end in zip(columns, ends, strict=True)}
+        for line in lines
+    ]
+
+
+def race_as_printed(surface, row):
+    params = dict(pair.split() for pair in row["Also tuned"].split(", ") if pair != "-")
+    optimizer = {"name": row["Optimizer"], "lr": float(row["Rate"])}
+    optimizer["params"] = {name: float(value) for name, value in params.items()}
+    return lab.run(surface=surface, optimizers=[optimizer]).runs[0]
+
+
+@pytest.mark.parametrize("terms", [{"betas": True}, {"lr_range": [0.03831201, 0.03831209]}])
+def test_the_settings_that_tune_prints_give_the_results_that_it_prints(terms):
+    rows = cells(invoke("tune", "-", body={"surface": "beale", **terms}).stdout)
+    assert len(rows) == 4
+    for row in rows:
+        run = race_as_printed("beale", row)
+        assert row["Final loss"] == f"{run.loss[-1]:.5g}"
+        assert run.settled_at is None or f"Settles at step {run.settled_at}." in row["Result"]
+
+
+def test_the_league_prints_its_terms_and_settings_that_repeat():
+    body = {"surfaces": ["booth", "beale"], "optimizers": ["gd", "adam", "adadelta"]}
+    text = invoke("league", "-", body=body).stdout
+    for at, row in enumerate(cells(text)[:6]):
+        run = race_as_printed(body["surfaces"][at // 3], row)
+        assert row["Settles at"] == str(run.settled_at or "-")
+        assert row["Final loss"] == f"{run.loss[-1]:.5g}"
+    assert "Held for all: 300 steps" in text
+    assert "Adam. Tuned: lr, beta1. Held: beta2 0.999, eps 1e-08" in text
 
 
 def test_a_bad_scenario_leaves_the_output_alone(tmp_path):

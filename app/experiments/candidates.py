@@ -16,6 +16,8 @@ _NEGLIGIBLE = 1e-9
 """A loss within this share of the surface's tolerance from the lowest is at the lowest."""
 _ROUNDING = 1e-13
 """So is one within this share of the lowest itself."""
+_BITS = 36
+"""Runs that rest in one local minimum agree in at least these, about 11 digits."""
 _LUCKY_FACTOR, _LUCKY_STEPS = 1.5, 5
 """Settling is luck if a neighbour takes more than this many times the steps, and these more."""
 _LUCK_PENALTY = 1.3
@@ -27,11 +29,12 @@ _WINDOW = np.log([1 - RATE_NUDGE, 1 + RATE_NUDGE]) + np.array([-1e-8, 1e-8])
 
 def excess(losses: Floats, surface: Surface) -> Floats:
     """Losses above the lowest known, without the differences that rounding alone can make."""
-    if surface.lowest is None:
-        return losses
-    above = losses - surface.lowest
-    noise = max(_NEGLIGIBLE * surface.tolerance, _ROUNDING * abs(surface.lowest))
-    return np.where(np.abs(above) <= noise, 0, above)
+    above = losses
+    if surface.lowest is not None:
+        noise = max(_NEGLIGIBLE * surface.tolerance, _ROUNDING * abs(surface.lowest))
+        above = np.where(np.abs(losses - surface.lowest) <= noise, 0, losses - surface.lowest)
+    fraction, exponent = np.frexp(above)
+    return np.ldexp(np.trunc(np.ldexp(fraction, _BITS)), exponent - _BITS)
 
 
 def _union(first: Integers, second: Integers) -> Integers:
@@ -112,7 +115,9 @@ class Candidates:
         self._rank()
 
     def _place(self, ids: Integers, rates: Floats) -> Floats:
-        return ids // len(self._rates) * _LINE_GAP + np.log(rates)
+        """Runs that differ only in rate and start lie on one line, in order of rate."""
+        places: Floats = np.log(rates) + ids // len(self._rates) * _LINE_GAP
+        return places
 
     def _rank(self) -> None:
         rates = self._rates[self.ids % len(self._rates)]

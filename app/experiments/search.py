@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.instructions import Floats, Integers
-from .candidates import Candidates, Criterion
+from .candidates import Candidates, Criterion, excess
 from .ladders import Range, coarse_rates, fine_rates
 from .trials import MOST_NEIGHBOURS, UNNUDGED, Steps, Trials, spread
 
@@ -112,12 +112,8 @@ class Search:
         return self.trials.plan.surface.lowest is None and bool(result["distance"] > 1)
 
     def _usual_rungs(self) -> list[int]:
-        """Each tuned setting's default. The given value must not steer the search."""
-        parameters = self.trials.optimizer.rule.parameters
-        return [
-            int(np.abs(values - parameters[name].default).argmin())
-            for name, values in self.ladders.items()
-        ]
+        settings = self.trials.optimizer.rule.settings
+        return [int(np.abs(each - settings[name]).argmin()) for name, each in self.ladders.items()]
 
     def _survey(self) -> Steps[float]:
         """Roughly the best rate, from a range that widens until that is well inside it."""
@@ -128,7 +124,9 @@ class Search:
             yield from tried.run(line + np.flatnonzero((low <= every) & (every <= high)), _GLANCE)
             best = tried.ranking[0]
             rate, worst = float(tried.settings(tried.ranking[:1])[0][0]), tried.worst[best]
-            too_small_to_tell = worst == tried.worst[-1] and worst["settled_at"] == np.inf
+            # If the highest rate does just as well, all may be too small to move at all.
+            here, top = excess(tried.worst["final_loss"][[best, -1]], self.trials.plan.surface)
+            too_small_to_tell = here == top and worst["settled_at"] == np.inf
             if worst["diverged"] or rate < 10 * low:
                 low, high = _decades(_power(low) - _WIDENING, _power(high))
             elif (rate > high / 10 or too_small_to_tell) and not self._runs_away(tried.own[best]):
@@ -149,7 +147,7 @@ class Search:
         count = int(_SCAN * budget / glance)
         points = _cube(count, sides)
         points[:, :-1] += _OVERHANG * (2 * points[:, :-1] - 1)
-        known = [*self._usual_rungs(), np.searchsorted(rates, rough)]
+        known = np.append(self._usual_rungs(), np.searchsorted(rates, rough))
         yield from tried.run(tried.ids_at(np.vstack([corner + points * sides, known])), glance)
         dimensions = _dimensions(sides)
         widest = np.maximum(sides * count ** (-1 / dimensions), 1) * (sides > 0)

@@ -1,7 +1,7 @@
 """Each optimizer's best dependable settings, found on an equal budget of trial runs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -15,7 +15,7 @@ from ..scenario import limits
 from ..scenario.arrays import Series
 from ..scenario.inputs import AnyCase, NotSwitch, ScenarioError
 from ..scenario.job import Job
-from ..scenario.models import Positive, Scenario
+from ..scenario.models import OptimizerSpec, Positive, Scenario
 from .candidates import Criterion, excess, slowest_without_luck
 from .ladders import Betas, Range, fine_rates, setting_ladders
 from .search import RATE_LIMITS, Found, Search
@@ -49,7 +49,7 @@ class TuneRequest(Scenario):
     criterion: Annotated[Criterion, AnyCase] = "settled_at"
     """Settle soonest, or end with the lowest loss, in the worst of the nearby runs."""
     budget: Annotated[int, Field(ge=16, le=limits.TUNING_BUDGET), NotSwitch] | None = None
-    """Trials for each optimizer. Default: 4,096, or 8,192 with betas; fewer where runs are costly."""
+    """Trials for each optimizer. Default: 4,096, or 8,192 with betas; fewer if runs are costly."""
     betas: BetasField = False
     """Also tune the first two betas (true) or the first ("first"), and Adadelta's eps."""
     hold: Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=64)] = Field(
@@ -242,23 +242,33 @@ def _held(request: TuneRequest, optimizers: Sequence[Optimizer]) -> list[set[str
     return held
 
 
+def _forgetting(optimizer: Optimizer, tuned: Collection[str]) -> OptimizerSpec:
+    """Without the given values of what is tuned, which must steer no search and name no row."""
+    rule = optimizer.rule
+    params = rule.settings | {name: rule.parameters[name].default for name in tuned}
+    return optimizer.spec.model_copy(update={"lr": None, "params": params})
+
+
 def searches_for(request: TuneRequest) -> list[Search]:
     span = request.lr_range
     if span and not RATE_LIMITS[0] <= span[0] < span[1] <= RATE_LIMITS[1]:
         raise ScenarioError(
             ("lr_range",), "The range goes from low to high, within 1e-100 and 1e100."
         )
-    # The given rates play no part, not even in the labels.
-    specs = [spec.model_copy(update={"lr": None}) for spec in request.optimizers]
+    given = prepare(request)
+    if np.isnan(given.surface.heights(*np.array([given.start]).T)[0]):
+        raise given.undefined_start()
+    ladders = [
+        setting_ladders(optimizer, request.betas, held, given.surface.tolerance)
+        for optimizer, held in zip(given.optimizers, _held(request, given.optimizers), strict=True)
+    ]
+    specs = list(map(_forgetting, given.optimizers, ladders))
     plan = prepare(request.model_copy(update={"optimizers": specs}))
-    if np.isnan(plan.surface.heights(*np.array([plan.start]).T)[0]):
-        raise plan.undefined_start()
-    starts, searches = nearby_starts(plan), []
-    for optimizer, held in zip(plan.optimizers, _held(request, plan.optimizers), strict=True):
-        ladders = setting_ladders(optimizer, request.betas, held, plan.surface.tolerance)
-        trials = Trials(plan, optimizer, list(ladders), request.seeds, starts)
-        searches.append(Search(trials, ladders, request.criterion, span))
-    return searches
+    starts = nearby_starts(plan)
+    return [
+        Search(Trials(plan, each, list(own), request.seeds, starts), own, request.criterion, span)
+        for each, own in zip(plan.optimizers, ladders, strict=True)
+    ]
 
 
 def affordable_budget(searches: Sequence[Search], most: int, work: int) -> int:

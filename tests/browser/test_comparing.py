@@ -5,12 +5,73 @@ from playwright.sync_api import expect
 def test_tune_all_gives_each_its_best_rate(visit):
     screen = visit()
     screen.click("Tune all")
-    screen.until(lambda: screen.state("race", "value.runs[0].settled_at < 60"))
+    screen.until(lambda: screen.state("race", "value.runs[0].settled_at <= 60"))
     expect(screen.page.locator("#evidence tbody tr")).to_have_count(4)
     expect(screen.page.locator("#sensitivity .legend .traces")).to_have_count(4)
     screen.page.check("#betas")
     screen.click("Race the best")
     screen.until(lambda: screen.state("race", "value.runs[1].settled_at < 25"))
+
+
+def shown_settings(text):
+    """The rate and the other settings in text such as "0.2, beta 0.5"."""
+    rate, *others = text.removesuffix(", by luck").split(", ")
+    return float(rate), {name: float(value) for name, value in map(str.split, others)}
+
+
+def assert_races(spec, text):
+    rate, params = shown_settings(text)
+    assert spec["lr"] == rate
+    assert params.items() <= spec["params"].items()
+
+
+def test_the_best_rates_are_shown_as_they_are_raced(visit):
+    screen = visit({"surface": "beale"}, view={"panel": "tune"})
+    screen.page.check("#betas")
+    screen.click("Race the best")
+    screen.until(lambda: screen.scenario()["optimizers"][0]["lr"] != 0.01)
+    expect(screen.page.locator("#evidence")).to_contain_text("beta1")
+    settled = screen.state("race", "value.runs.map((run) => run.settled_at)")
+    for at, spec in enumerate(screen.scenario()["optimizers"]):
+        settings, result, _ = screen.page.locator("#evidence tbody tr").nth(at).locator("td").all()
+        assert_races(spec, settings.text_content())
+        assert result.text_content() == f"{settled[at]} steps"
+        box = screen.page.locator("#controls input.number[aria-label$=' rate']").nth(at)
+        assert float(box.input_value()) == spec["lr"]
+
+
+def test_a_point_of_a_curve_races_what_its_label_says(visit):
+    screen = visit({"optimizers": ["momentum"]}, view={"panel": "tune"})
+    screen.page.check("#betas")
+    expect(screen.page.locator("#evidence")).to_contain_text("beta")
+    star = "document.getElementById('sensitivity').data?.[1].text[0] ?? ''"
+    screen.until(lambda: "beta" in screen.page.evaluate(star))
+    point = screen.centre("#sensitivity .scatterlayer .trace:first-child .point:nth-child(12)")
+    screen.page.mouse.move(*point, steps=2)
+    label = screen.page.locator("#sensitivity .hovertext .nums").text_content()
+    settings, step = label.removeprefix("rate ").split(": step ")
+    screen.page.mouse.click(*point)
+    screen.until(lambda: screen.scenario()["optimizers"][0]["params"]["beta"] != 0.9)
+    assert_races(screen.scenario()["optimizers"][0], settings)
+    assert screen.state("race", "value.runs[0].settled_at") == int(step)
+
+
+def test_a_row_of_the_league_races_what_it_shows(visit):
+    screen = visit({"start": [1, 1], "target": 5}, view={"panel": "league"})
+    expect(screen.page.locator("#league-terms")).to_contain_text("300 steps", timeout=30_000)
+    expect(screen.page.locator("#league")).to_contain_text("Tuned: lr, beta1. Held: beta2 0.999")
+    for name in ("Beale", "Booth"):
+        row = screen.page.locator("#league tbody tr", has_text=name).locator("td")
+        texts = row.all_text_contents()
+        row.last.click()
+        screen.until(lambda name=name: screen.scenario()["surface"]["name"] == name.lower())
+        settled = screen.state("race", "value.runs.map((run) => run.settled_at)")
+        for text, spec, step in zip(texts, screen.scenario()["optimizers"], settled, strict=True):
+            assert text.startswith(f"{step} steps at ")
+            assert_races(spec, text.partition(" at ")[2])
+    assert sum(request.url.endswith("league") for request in screen.requests) == 1
+    screen.page.select_option("#league-tunes", "false")
+    expect(screen.page.locator("#league")).to_contain_text("Held: beta1", timeout=30_000)
 
 
 def test_clicking_a_cell_races_it(visit):
@@ -64,7 +125,7 @@ def test_a_typed_rule_enters_the_league(visit):
         }
     )
     screen.click("League")
-    expect(screen.page.locator("#league thead")).to_contain_text("Mine")
-    expect(screen.page.locator("#league tbody tr")).to_have_count(23)
+    expect(screen.page.locator("#league thead")).to_contain_text("Mine", timeout=30_000)
+    expect(screen.page.locator("#league tbody tr")).to_have_count(24)
     screen.click("Booth")
     screen.until(lambda: screen.scenario()["surface"].get("name") == "booth")

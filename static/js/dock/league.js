@@ -7,7 +7,9 @@ import { ask, latest } from "../core/server.js";
 import { Signal } from "../core/signal.js";
 import { look, scenario } from "../core/state.js";
 import { whileOpen } from "./dock.js";
-import { settingsText, terms, withoutRates } from "./tune.js";
+import { resultText, settingsText, terms, withoutRates } from "./tune.js";
+
+const WRAPPING = "white-space: normal; min-width: 10rem";
 
 /** The request's `betas`: what is tuned beside the rate. */
 const betas = new Signal(/** @type {boolean | "first"} */ ("first"));
@@ -31,29 +33,28 @@ function raceRow(tuned) {
   scenario.set(structuredClone(tuned));
 }
 
-/** @param {Loose} result @param {string} criterion */
-function outcome({ diverges, settled_at, final_loss }, criterion) {
-  if (diverges) return "diverges";
-  if (criterion !== "settled_at" || settled_at === null) return `loss ${brief(final_loss, 4)}`;
-  return `${brief(settled_at, 6)} step${settled_at === 1 ? "" : "s"}`;
-}
-
 /** @param {Loose} fixture @param {string} criterion */
 function row({ surface, title, results, ranks, scenario: tuned }, criterion) {
   const onclick = () => raceRow(tuned);
   const name = button(surface === "typed" ? "Your surface" : title, onclick, {
     className: "link",
     title: "Race this row",
+    style: "white-space: nowrap",
   });
   return [
-    el("span", {}, name, !ranks && el("small", {}, " not ranked")),
+    name,
     ...results.map((/** @type {Loose} */ result, /** @type {number} */ at) =>
       el(
         "td",
-        { className: ranks?.[at] === 1 ? "best" : "", title: result.message, onclick },
-        outcome(result, criterion),
+        {
+          className: ranks?.[at] === 1 ? "best" : "",
+          title: `${result.message}${ranks ? "" : " With no known minimum, this surface is not ranked."}`,
+          style: WRAPPING,
+          onclick,
+        },
+        ranks ? resultText(result, criterion) : "not ranked",
         !result.diverges &&
-          el("small", {}, ` at ${settingsText(result)}${result.lucky ? "; partly luck" : ""}`),
+          el("small", {}, ` at ${settingsText(result)}${result.lucky ? ", by luck" : ""}`),
       ),
     ),
   ];
@@ -77,7 +78,7 @@ function leagueTable({ criterion, standings, fixtures }) {
     [
       "Settings",
       ...standings.map((/** @type {Loose} */ each) =>
-        el("small", { style: "white-space: normal" }, each.terms),
+        el("td", { style: WRAPPING }, el("small", {}, each.terms)),
       ),
     ],
     ...fixtures.map((/** @type {Loose} */ fixture) => row(fixture, criterion)),

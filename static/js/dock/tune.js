@@ -10,7 +10,7 @@ import { whileOpen } from "./dock.js";
 
 /** Final losses below this share of the first are drawn at the foot of the chart. */
 const CHART_DEPTH = 1e-13;
-const MOST_TICKS = 8;
+const MOST_TICKS = 7;
 
 /** What the tuner and the league are judged by. */
 export const terms = new Signal({
@@ -35,9 +35,10 @@ const exactly = (value) =>
 
 /** @param {{lr: number, params: Record<string, number>}} tuned */
 export const settingsText = ({ lr, params }) =>
-  [exactly(lr), ...Object.entries(params).map(([name, value]) => `${name} ${exactly(value)}`)].join(
-    ", ",
-  );
+  [
+    exactly(lr),
+    ...Object.entries(params).map(([name, value]) => `${name}\u00a0${exactly(value)}`),
+  ].join(", ");
 
 /** @param {Loose} spec @param {number} lr @param {Record<string, number>} params */
 const apply = (spec, lr, params) =>
@@ -134,14 +135,21 @@ async function drawCurves(shown, { criterion, evidence }) {
     : shown.floor === null
       ? {}
       : { type: "log", range: [Math.log10(bottom) - 0.5, Math.log10(top) + 2] };
-  const [lowest, highest] = extent(evidence.map((/** @type {Loose} */ each) => each.lr_range));
-  const decades = Math.log10(highest / lowest);
+  // Rates with nothing to draw would squeeze the curves into a corner.
+  const drawn = traces.map((/** @type {Loose} */ { x, y }) =>
+    x.filter((/** @type {number} */ _, /** @type {number} */ at) => y[at] !== null),
+  );
+  const [first, last] = extent(drawn).map(Math.log10);
+  const rates = first <= last && {
+    range: [first - 0.5, last + 0.5],
+    dtick: Math.ceil((last - first + 1) / MOST_TICKS),
+  };
   const element = byId("sensitivity");
   await plot(element, traces, {
     showlegend: true,
     xaxis: axisOf("learning rate (click a curve to race it)", {
       type: "log",
-      dtick: Math.ceil(decades / MOST_TICKS),
+      ...rates,
     }),
     yaxis: axisOf(
       bySteps ? "settles at step" : shown.floor ? "final loss above the minimum" : "final loss",
@@ -157,15 +165,35 @@ async function drawCurves(shown, { criterion, evidence }) {
   );
 }
 
+/** @param {Loose} result @param {string} criterion */
+export function resultText({ diverges, settled_at, final_loss }, criterion) {
+  if (diverges) return "diverges";
+  if (criterion !== "settled_at" || settled_at === null) return `loss ${brief(final_loss, 4)}`;
+  return `${brief(settled_at, 6)} step${settled_at === 1 ? "" : "s"}`;
+}
+
 /** @param {Loose} found */
-function evidenceTable({ evidence }) {
-  const rows = evidence.map((/** @type {Loose} */ each, /** @type {number} */ index) => [
-    badge(index, each.label),
-    each.diverges ? "none" : settingsText(each),
-    brief(each.final_loss),
-    el("td", { className: "verdict" }, each.message),
-  ]);
-  return table("The best settings found", ["Optimizer", "Best rate", "Final loss", "Result"], rows);
+function evidenceTable({ criterion, evidence }) {
+  const rows = evidence.map((/** @type {Loose} */ each, /** @type {number} */ index) => {
+    const { nearby, seeds } = each;
+    const plain = !(each.lucky || each.at_edge || each.diverges) && each[criterion] !== null;
+    const summary = `Worst nearby: ${resultText(nearby, criterion)}${seeds > 1 ? `. Means of ${seeds} seeds` : ""}`;
+    return [
+      badge(index, each.label),
+      el(
+        "td",
+        { style: "white-space: normal; min-width: 7rem" },
+        each.diverges ? "none" : settingsText(each),
+      ),
+      resultText(each, criterion),
+      el("td", { className: "verdict", title: each.message }, plain ? summary : each.message),
+    ];
+  });
+  return table(
+    "The best settings found",
+    ["Optimizer", "Best rate", "Result", "Is it dependable?"],
+    rows,
+  );
 }
 
 export function mountTune() {
