@@ -282,3 +282,21 @@ def test_a_league_ranks_typed_rules_and_skips_a_surface_without_a_lowest():
     assert [fixture.ranks for fixture in league.fixtures] == [[1, 2], None, [1, 2]]
     assert [(each.mean_rank, each.wins) for each in league.standings] == [(1, 2), (2, 0)]
     assert "batches of 10 on data. Random runs are averaged over 5 seeds" in league.terms
+
+
+@pytest.mark.parametrize("criterion", ["settled_at", "final_loss"])
+@pytest.mark.parametrize(
+    "formula", ["x^2 + 25*y^2", "(x + y - 1)^2 + 40*(x - y)^2 + 3", "(1 - x)^2 + 20*(y - x^2)^2"]
+)
+def test_ranks_do_not_depend_on_the_units_of_the_loss(formula, criterion):
+    scales = [1.0, 1e-12, 1e-6, 1e6, 1e12]
+    optimizers = ["gd", "momentum", "adagrad", "rmsprop", "adam", SIGN]
+    surfaces = [scaled(scale, formula) for scale in scales]
+    league = lab.league(surfaces=surfaces, optimizers=optimizers, steps=60, criterion=criterion)
+    usual = league.fixtures[0]
+    assert len(set(usual.ranks)) > 2
+    for scale, fixture in zip(scales, league.fixtures, strict=True):
+        assert fixture.ranks == usual.ranks
+        assert fixture.results[0].lr == pytest.approx(usual.results[0].lr / scale, rel=1e-9)
+        assert_repeats(fixture.scenario, fixture.results)
+    assert "eps is lowered" in league.standings[4].terms

@@ -34,7 +34,7 @@ def excess(losses: Floats, surface: Surface) -> Floats:
         noise = max(_NEGLIGIBLE * surface.tolerance, _ROUNDING * abs(surface.lowest))
         above = np.where(np.abs(losses - surface.lowest) <= noise, 0, losses - surface.lowest)
     fraction, exponent = np.frexp(above)
-    return np.ldexp(np.trunc(np.ldexp(fraction, _BITS)), exponent - _BITS)
+    return np.asarray(np.ldexp(np.trunc(np.ldexp(fraction, _BITS)), exponent - _BITS))
 
 
 def _union(first: Integers, second: Integers) -> Integers:

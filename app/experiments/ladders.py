@@ -11,6 +11,7 @@ from ..catalog.parameters import Setting
 from ..engine.instructions import Floats
 from ..runs.plan import Optimizer
 from ..scenario.choices import tidy
+from ..surfaces.surface import BUILT_IN_TOLERANCE
 
 Betas = bool | Literal["first"]
 Range = tuple[float, float]
@@ -24,8 +25,6 @@ _BETAS = np.array(
 )
 _FIRST_STEPS = (1e-12, 1.0)
 """The range of Adadelta's eps."""
-_USUAL_TOLERANCE = 1e-3
-"""That of the built-in surfaces, whose units the default eps suits."""
 _TINY_UNITS = -2
 """From this power of ten down, a loss's gradients come near eps."""
 
@@ -69,7 +68,8 @@ def setting_ladders(
     eps_is_a_rate = optimizer.entry is not None and optimizer.entry.name == "adadelta"
     count = 2 if betas is True else 0 if eps_is_a_rate else 1
     ladders = dict.fromkeys(memories[:count], _BETAS)
-    units = round(math.log10(tolerance / _USUAL_TOLERANCE))
+    # The default eps suits the units of the built-in surfaces.
+    units = round(math.log10(tolerance / BUILT_IN_TOLERANCE))
     if eps_is_a_rate:
         ladders["eps"] = _within(_FIRST_STEPS, _COARSE)
     elif "eps" in parameters and units <= _TINY_UNITS:

@@ -109,7 +109,7 @@ class Search:
 
     def _runs_away(self, result: np.void) -> bool:
         """With no lowest loss, a run that has left the view may gain from any larger rate."""
-        return self.trials.plan.surface.lowest is None and bool(result["distance"] > 1)
+        return self.trials.plan.surface.lowest is None and bool(result["left_view"])
 
     def _usual_rungs(self) -> list[int]:
         settings = self.trials.optimizer.rule.settings
@@ -157,8 +157,10 @@ class Search:
             (2 / np.maximum(widest, 2)) ** (1 / _ZOOM_ROUNDS), 2 / trials ** (1 / dimensions)
         ).clip(max=1)
         for number in range(_ZOOM_ROUNDS):
-            allowed = _CHECKS * budget / _ZOOM_ROUNDS
-            yield from tried.run(*_deeper(tried, max(_GLANCE, full // _DEEPER**2), allowed))
+            # Along the rate alone, trials lie so close that they already check each other.
+            if dimensions > 1 or glance == 1:
+                allowed = _CHECKS * budget / _ZOOM_ROUNDS
+                yield from tried.run(*_deeper(tried, max(_GLANCE, full // _DEEPER**2), allowed))
             yield from tried.run(_around_leaders(tried, trials, widest * shrink**number), glance)
 
         for left in range(_CONFIRM_ROUNDS, 0, -1):

@@ -20,14 +20,20 @@ Results = NDArray[np.void]
 Steps = Generator[Lanes, Results, T]
 """Work that asks for runs, is sent their `RESULT` records, and ends with a T."""
 
-RESULT = np.dtype([(name, float) for name in ("diverged", "settled_at", "final_loss", "distance")])
-"""Means over the seeds; infinite for never and for overflow. `distance` is in views."""
+RESULT = np.dtype(
+    [("diverged", float), ("settled_at", float), ("final_loss", float), ("left_view", bool)],
+    align=True,
+)
+"""Means over the seeds; infinite for never and for overflow. `left_view`: moved by a whole view."""
 
 RATE_NUDGE = 0.05
 START_NUDGE = 0.01
 """A share of the view's width and of its height."""
-_START_NUDGE_OF_THE_WAY = 0.05
+_SHARE_OF_THE_WAY = 0.05
 """Nor is a start moved by more than this share of its distance from a minimum."""
+_SHARE_OF_THE_DROP = 0.2
+"""Nor so far that its loss changes by this share of its height above the lowest."""
+_HALVINGS = 0.5 ** np.arange(40)
 MOST_NEIGHBOURS = 192
 UNNUDGED = 2
 """The place of the setting itself among its neighbours."""
@@ -61,14 +67,28 @@ def _nudges() -> Floats:
 _NUDGES = _nudges()
 
 
-def nearby_starts(plan: Plan) -> Floats:
-    """A start for each neighbour. One that would be off the surface stays where it was."""
+def _reach(plan: Plan) -> Floats:
+    """How far the start is moved along each axis: a little, by every measure at hand."""
     surface, start = plan.surface, np.array(plan.start)
     view = np.ptp(surface.domain, axis=1)
-    way = np.hypot(*((surface.minima[:, :2] - start) / view).T)
-    reach = min(START_NUDGE, _START_NUDGE_OF_THE_WAY * way[way > 0].min(initial=np.inf))
-    starts: Floats = start + reach * view * _NUDGES[:, 1:]
-    starts[np.isnan(surface.heights(starts[:, 0], starts[:, 1]))] = start
+    apart = surface.minima["place"] - complex(*plan.start)
+    way = np.hypot(apart.real / view[0], apart.imag / view[1])
+    most = view * min(START_NUDGE, _SHARE_OF_THE_WAY * way[way > 0].min(initial=np.inf))
+    moves = _HALVINGS[:, None, None, None] * np.array([-1, 1])[:, None, None] * np.diag(most)
+    places = np.vstack([start, (start + moves).reshape(-1, 2)])
+    heights = surface.heights(places[:, 0], places[:, 1])
+    drop = np.inf if surface.lowest is None else max(heights[0] - surface.lowest, surface.tolerance)
+    changes = np.abs(heights[1:] - heights[0]).reshape(len(_HALVINGS), 2, 2)
+    # NaN fails this too, so the start keeps clear of the surface's edge.
+    small = (changes <= _SHARE_OF_THE_DROP * drop).all(axis=1)
+    reach: Floats = most * _HALVINGS[small.argmax(axis=0)]
+    return reach
+
+
+def nearby_starts(plan: Plan) -> Floats:
+    """A start for each neighbour. One that would be off the surface stays where it was."""
+    starts: Floats = plan.start + _reach(plan) * _NUDGES[:, 1:]
+    starts[np.isnan(plan.surface.heights(starts[:, 0], starts[:, 1]))] = plan.start
     return starts
 
 
@@ -103,8 +123,10 @@ class Trials:
             results["settled_at"] += np.fmin(found["settled_at"], np.inf)
             results["final_loss"] += np.where(finished, found["final_loss"] / count, np.inf)
         results["settled_at"] /= count
-        moved = np.maximum(*(np.abs(found[f"final_{a}"] - lanes[f"start.{a}"]) for a in "xy"))
-        results["distance"] = np.minimum(moved, 1e100) / self.plan.surface.span
+        for axis, (low, high) in zip("xy", self.plan.surface.domain, strict=True):
+            results["left_view"] |= (
+                np.abs(found[f"final_{axis}"] - lanes[f"start.{axis}"]) > high - low
+            )
         return results
 
 

@@ -28,7 +28,7 @@ _FEWEST_WITH_BETAS = 192
 _STRETCH = 4
 _USUAL_WORK = 24_000_000_000
 """What a default budget may cost: well under a second."""
-_LUCKY_LOSS = 10
+_LUCKY_LOSS = 3
 """A final loss is luck if a neighbour ends this many times as far above the lowest."""
 
 
