@@ -94,7 +94,7 @@ def main():
     tuned = [lab.tune(surface=entry.name, steps=500) for entry in entries]
     tunings = [(each.scenario, each.evidence) for each in tuned]
     repeats("Tuner", tunings)
-    against_grids(tunings)
+    against_grids([each for each, entry in zip(tunings, entries, strict=True) if not entry.columns])
     for betas in ("first", False):
         league = lab.league(betas=betas)
         repeats(f"League, betas {betas}", [(f.scenario, f.results) for f in league.fixtures])
