@@ -17,6 +17,7 @@ __all__ = [
     "describe",
     "ensemble",
     "league",
+    "remedies",
     "run",
     "saddles",
     "surface",

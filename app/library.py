@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from .experiments import ensemble as ensembles
 from .experiments import league as leagues
+from .experiments import remedies as advice
 from .experiments import sweep as sweeps
 from .experiments import tuning
 from .experiments.race import Race, race
@@ -31,6 +32,7 @@ __all__ = [
     "describe",
     "ensemble",
     "league",
+    "remedies",
     "run",
     "saddles",
     "surface",
@@ -75,6 +77,11 @@ def run(scenario: Source = None, /, *, progress: Progress = None, **fields: Any)
     """Race the scenario's optimizers."""
     done = race(prepare(read(Scenario, scenario, fields)), Job(progress=progress))
     return Result(done.plan, done.runs)
+
+
+def remedies(scenario: Source = None, /, **fields: Any) -> advice.Advice:
+    """For each run that fell short, one change that has been run and does better."""
+    return advice.remedies(read(Scenario, scenario, fields), Job())
 
 
 def surface(request: Source = None, /, **fields: Any) -> grid.SurfaceGrid:

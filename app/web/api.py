@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from ..experiments.ensemble import Ensemble, EnsembleRequest, ensemble
 from ..experiments.league import League, LeagueRequest, league
 from ..experiments.race import Trajectories, race
+from ..experiments.remedies import Remedies, remedies
 from ..experiments.sweep import AxisSpec, SweepRequest, sweep
 from ..experiments.tuning import TuneRequest, Tuning, tune
 from ..export import formats
@@ -82,6 +83,12 @@ async def trajectories(scenario: Scenario, request: Request) -> Response:
         lambda job: race(prepare(scenario), job).reply(),
         is_small(scenario.surface, scenario),
     )
+
+
+@router.post("/remedies", response_model=Remedies)
+async def tried_remedies(scenario: Scenario, request: Request) -> Response:
+    """For each run that fell short, one change that has been run and does better."""
+    return await respond(request, lambda job: remedies(scenario, job).reply(), heavy=True)
 
 
 @router.get("/catalog", response_model=reference.Catalog)

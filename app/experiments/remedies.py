@@ -1,0 +1,141 @@
+"""For each run that fell short, one change that has been run and does better."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..runs.plan import Plan, prepare
+from ..scenario import limits
+from ..scenario.job import VALUE_WORK, Job
+from ..scenario.models import Scenario
+from .race import Run, race
+from .remedy_changes import written
+from .remedy_goal import FLOOR_SAMPLES, Goal, floor_of, needs_remedy
+from .remedy_search import Cure, Search, work_of
+
+_FEWEST_RUNS, _ENOUGH_RUNS = 16, 1000
+"""A search costs between these many times its run. Below the first, the request is refused."""
+_ENOUGH_WORK = 5_000_000_000
+"""What any search may spend: more than all the dials of an everyday run cost."""
+_MOST_WORK = limits.WORK // 4
+"""What all of a request's searches share, beyond their least. Nobody waits long for advice."""
+_TOO_MUCH = "Use fewer steps, rows or optimizers."
+
+
+@dataclass
+class Remedy:
+    say: str
+    """The change with its value, and what it achieved."""
+    scenario: Scenario
+    """The whole race, with that one change made."""
+
+    def __repr__(self) -> str:
+        return f"Remedy({self.say!r})"
+
+
+@dataclass
+class Remedies:
+    remedies: list[Remedy | None]
+    """One for each run: null if it is fine, or if nothing that was tried does better."""
+
+
+@dataclass(repr=False)
+class Advice:
+    """`advice[0]` and `advice["Adam"]` are a run's remedy, or None."""
+
+    remedies: list[Remedy | None]
+    labels: list[str]
+    needed: list[bool]
+
+    def reply(self) -> Remedies:
+        return Remedies(self.remedies)
+
+    def __getitem__(self, run: int | str) -> Remedy | None:
+        if isinstance(run, str):
+            return dict(zip(self.labels, self.remedies, strict=True))[run]
+        return self.remedies[run]
+
+    def __iter__(self) -> Iterator[Remedy | None]:
+        return iter(self.remedies)
+
+    def __len__(self) -> int:
+        return len(self.remedies)
+
+    def __repr__(self) -> str:
+        otherwise = ("Needs no remedy.", "No single change that was tried does better.")
+        width = max(map(len, self.labels))
+        lines = (
+            f"{label:{width}}  {remedy.say if remedy else otherwise[needed]}"
+            for label, remedy, needed in zip(self.labels, self.remedies, self.needed, strict=True)
+        )
+        return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _achieved(new: Run, old: Run) -> str:
+    if new.settled_at is not None:
+        return f"it settles at step {new.settled_at}"
+    loss, before = float(new.loss[-1]), float(old.loss[-1])
+    # Enough digits to show the gain, on a surface whose losses are all near one large number.
+    digits = next((n for n in range(3, 17) if f"{loss:.{n - 1}g}" != f"{before:.{n - 1}g}"), 17)
+    shown = written(float(f"{loss:.{digits}g}"))
+    if new.outcome == "minimum":
+        return f"it rests in a minimum, at a loss of {shown}"
+    return f"it ends at a loss of {shown}"
+
+
+def _with_the_rest_held(plan: Plan, index: int, changed: Scenario) -> Scenario:
+    """Writes down any default that would have followed the change."""
+    old, specs = plan.optimizers[index], list(changed.optimizers)
+    own, title = specs[index], old.entry.title if old.entry else "My rule"
+    replaced = (own.name, own.rule) != (old.spec.name, old.spec.rule)
+    by_rate = old.label == f"{title}, rate {old.lr:g}"
+    # The run's own label follows only where it would have become untrue.
+    if replaced and old.label.partition(",")[0] == title:
+        own = own.model_copy(update={"label": None})
+    elif by_rate and own.label and own.lr not in (None, old.lr):
+        own = own.model_copy(update={"label": f"{title}, rate {own.lr:g}"})
+    specs[index] = own
+
+    after = prepare(changed.model_copy(update={"optimizers": specs})).optimizers
+    for at, (was, now) in enumerate(zip(plan.optimizers, after, strict=True)):
+        if specs[at].lr is None and now.lr != was.lr:
+            specs[at] = specs[at].model_copy(update={"lr": was.lr})
+        still_true = at != index or (by_rate and not replaced and own.lr in (None, old.lr))
+        if now.label != was.label and still_true:
+            specs[at] = specs[at].model_copy(update={"label": was.label})
+    return changed.model_copy(update={"optimizers": specs})
+
+
+def _remedy(plan: Plan, index: int, old: Run, cure: Cure | None) -> Remedy | None:
+    if cure is None:
+        return None
+    scenario = _with_the_rest_held(plan, index, cure.scenario)
+    return Remedy(f"{cure.words}: {_achieved(cure.run, old)}.", scenario)
+
+
+def remedies(scenario: Scenario, job: Job) -> Advice:
+    plan = prepare(scenario)
+    costs = [work_of(plan, index) for index in range(len(plan.optimizers))]
+    # Every remedy repeats the caller's rows.
+    rows = sum(map(len, (scenario.surface.data or {}).values()))
+    floor_work = FLOOR_SAMPLES * min(costs) // scenario.steps if plan.surface.lowest is None else 0
+    job.charge(
+        0, _TOO_MUCH, _FEWEST_RUNS * sum(costs) + floor_work + VALUE_WORK * rows * len(costs)
+    )
+    plain = prepare(scenario.model_copy(update={"details": False})) if scenario.details else plan
+    runs = race(plain, job).runs
+
+    needed = [needs_remedy(plan, run) for run in runs]
+    needy = [index for index, needs in enumerate(needed) if needs]
+    floor = floor_of(plan.surface) if needy else None
+    # The same in the library as on a server, so that both give the same advice.
+    spare = min(_MOST_WORK, limits.WORK - (_FEWEST_RUNS + 1) * sum(costs) - floor_work) // 2
+    tasks = []
+    for index in needy:
+        more = max(0, min(max(_ENOUGH_WORK, _ENOUGH_RUNS * costs[index]), spare // len(needy)))
+        goal = Goal(plan, runs[index], floor)
+        search = Search(plan, index, goal, _FEWEST_RUNS * costs[index] + more, job)
+        tasks.append((more, search.cure))
+    job.charge(sum(work for work, _ in tasks), _TOO_MUCH)
+    cures = dict(zip(needy, job.map(tasks), strict=True))
+    found = [_remedy(plan, index, run, cures.get(index)) for index, run in enumerate(runs)]
+    return Advice(found, [run.label for run in runs], needed)

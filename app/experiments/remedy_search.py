@@ -1,0 +1,261 @@
+"""The search for one run's remedy: screen a dial's values, test their neighbours, race the best."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.instructions import Floats, Integers
+from ..runs.details import traced_values
+from ..runs.plan import Plan, prepare
+from ..runs.simulation import Simulation
+from ..scenario import limits
+from ..scenario.inputs import ScenarioError
+from ..scenario.job import VALUE_WORK, Job
+from ..scenario.models import Scenario
+from .race import Run, race
+from .remedy_changes import Changes, Dial, round_numbers
+from .remedy_goal import FAILURES, FIELDS, Goal, Scores, as_trial, usual_loss
+
+_NEIGHBOURS = np.array([1, 0.95, 1.05, 0.98, 1.02])
+"""A value is dependable if it still does better when it is off by these factors."""
+_SEARCH_SEEDS, _FRESH_SEEDS = 4, 4
+"""The seeds that choose a value under noise, and the others that then check the choice."""
+_MOST_SEEDS = 0.75
+"""The share of random trials that must do better. Without noise, all must."""
+_NEAR_EQUAL = 1.5
+"""Of the values within this factor of the best, the smallest change is taken."""
+_MUCH_CLOSER = 4
+"""A less apt change is preferred only if it ends this many times closer."""
+_RUNNERS_UP = 3
+"""How many of a dial's values are raced before it is given up."""
+_STAGE_WORK = 300_000_000
+"""Some 10 ms. A dial whose values cost more is thinned, down to the fewest below."""
+_FEWEST_SCREENED, _FEWEST_TESTED = 32, 3
+_LONGEST, _LONGER, _SHORT_RACE = 50, 10, 2000
+"""More steps are at most 50 times as many, or 2,000; and 10 times if the run never arrives."""
+_SPARE_STEPS = 1.25
+"""A longer race goes on after the run arrives, to show that it stays."""
+_PATH_VALUES = 4
+"""The numbers in a race's reply for each step of a run, without details."""
+
+
+@dataclass(frozen=True)
+class Cure:
+    words: str
+    scenario: Scenario
+    run: Run
+
+
+@dataclass(frozen=True)
+class _Choice:
+    dial: Dial
+    ranked: Floats
+    """The values to race, best first."""
+    arrives: bool
+    gap: float
+
+
+class _SpentError(Exception):
+    """The search cannot pay for this trial. A cheaper one may follow."""
+
+
+def work_of(plan: Plan, index: int = 0) -> int:
+    """The cost of one run of a race."""
+    return Simulation(plan, plan.optimizers[index], FIELDS).work()
+
+
+def _spread(indices: Integers, count: int) -> Integers:
+    if len(indices) <= count:
+        return indices
+    return indices[np.linspace(0, len(indices) - 1, count).round().astype(np.int64)]
+
+
+class Search:
+    def __init__(self, plan: Plan, index: int, goal: Goal, allowance: int, job: Job) -> None:
+        self._plan, self._index, self._goal, self._job = plan, index, goal, job
+        self._changes = Changes(plan, index, goal)
+        self._usual = usual_loss(goal.run)
+        self._random = plan.is_random(plan.optimizers[index])
+        self._unchanged: dict[int, Run] = {}
+        self._left = allowance
+        # Trials stop at this, so that what they found can still be raced.
+        self._reserve = allowance // 4
+
+    def cure(self) -> Cure | None:
+        run = self._goal.run
+        return self._best(self._changes.likely(run, self._longer)) or self._best(
+            self._changes.last_resorts(run)
+        )
+
+    def _best(self, dials: Iterable[Dial]) -> Cure | None:
+        """The first change that arrives, or else the one that comes closest."""
+        closer = []
+        for dial in dials:
+            with suppress(_SpentError):
+                choice = self._choose(dial)
+                if choice and not choice.arrives:
+                    closer.append(choice)
+                elif choice and (cure := self._confirm(choice)):
+                    return cure
+        while closer:
+            enough = _MUCH_CLOSER * min(each.gap for each in closer) + self._plan.surface.tolerance
+            choice = closer.pop(next(at for at, each in enumerate(closer) if each.gap <= enough))
+            with suppress(_SpentError):
+                if cure := self._confirm(choice):
+                    return cure
+        return None
+
+    def _pay(self, work: int, keeping: int = 0) -> None:
+        self._job.check()
+        if work > self._left - keeping:
+            raise _SpentError
+        self._left -= work
+
+    def _alone(self, scenario: Scenario, **fields: int) -> Plan:
+        """The run by itself, which takes the same path as in the race."""
+        spec, old = scenario.optimizers[self._index], self._plan.optimizers[self._index]
+        if spec.lr is None:
+            spec = spec.model_copy(update={"lr": old.lr})
+        return prepare(
+            scenario.model_copy(update={"optimizers": [spec], "details": False} | fields)
+        )
+
+    def _race(self, scenario: Scenario, **fields: int) -> Run:
+        plan = self._alone(scenario, **fields)
+        self._pay(work_of(plan))
+        return race(plan, Job(cores=1)).runs[0]
+
+    def _seed(self, offset: int) -> int:
+        return (self._plan.given.seed + offset) % (limits.SEED + 1)
+
+    def _try(
+        self, simulation: Simulation, dial: Dial, values: Floats, factors: Floats, seed: int
+    ) -> Scores:
+        self._pay(simulation.work(len(values)), self._reserve)
+        lanes, parts = dial.lanes(values, factors), []
+        for part in simulation.slices(len(values)):
+            self._job.check()
+            parts.append(simulation.fields({k: v[part] for k, v in lanes.items()}, seed))
+        trials = {name: np.concatenate([part[name] for part in parts]) for name in FIELDS}
+        return self._goal.score(trials, simulation.steps, dial.must_rest, self._usual)
+
+    def _affordable(self, simulation: Simulation, lanes_each: int, fewest: int) -> int:
+        """How many values a stage may try."""
+        each = lanes_each * simulation.work(_FEWEST_SCREENED) // _FEWEST_SCREENED
+        within_means = (self._left - self._reserve) // (2 * each)
+        return max(1, min(max(fewest, _STAGE_WORK // each), within_means))
+
+    def _choose(self, dial: Dial) -> _Choice | None:
+        if not len(dial.values):
+            return None
+        # The last value, since a schedule's first may be too short for its warm-up.
+        try:
+            plan = self._alone(dial.scenario(dial.values[-1].tolist()))
+        except ScenarioError:
+            plan = self._alone(self._plan.given)
+        varying = frozenset(dial.lanes(dial.values[:1], np.ones(1)))
+        simulation = Simulation(plan, plan.optimizers[0], FIELDS, varying)
+        seeds = _SEARCH_SEEDS if plan.is_random(plan.optimizers[0]) else 1
+
+        at = _spread(np.arange(len(dial.values)), self._affordable(simulation, 1, _FEWEST_SCREENED))
+        first = self._try(simulation, dial, dial.values[at], np.ones(len(at)), self._seed(0))
+        promising = np.lexsort((first.gap, first.arrival))[: (first.gap < np.inf).sum()]
+        if not len(promising):
+            return None
+        # Of too many to test, half are the best, and half are spread in case those are luck.
+        count = self._affordable(simulation, seeds * len(_NEIGHBOURS), _FEWEST_TESTED)
+        best = -(-count // 2)
+        rest = promising[best:]
+        at = at[[*promising[:best], *_spread(rest[: max(count, len(rest) // 2)], count - best)]]
+
+        values = dial.values[at].repeat(len(_NEIGHBOURS), axis=0)
+        factors = np.tile(_NEIGHBOURS, len(at))
+        tests = [self._try(simulation, dial, values, factors, self._seed(n)) for n in range(seeds)]
+
+        def worst(scores: list[Floats]) -> Floats:
+            ordered = np.sort(np.hstack([each.reshape(len(at), -1) for each in scores]), axis=1)
+            return ordered[:, -1 if seeds == 1 else int(_MOST_SEEDS * ordered.shape[1])]
+
+        arrival, gap = worst([t.arrival for t in tests]), worst([t.gap for t in tests])
+        arrives = bool(arrival.min() < np.inf)
+        merit = arrival if arrives else gap
+        if merit.min() == np.inf:
+            return None
+        # Any start that arrives will do: the quickest would be the minimum itself.
+        slack = 0 if not arrives else 1 if "start.x" in varying else 10 / simulation.steps
+        behind = np.where(merit <= _NEAR_EQUAL * merit.min() + slack, 0, merit)
+        order = np.lexsort((dial.sizes[at], behind))[: min(_RUNNERS_UP, (merit < np.inf).sum())]
+        return _Choice(dial, dial.values[at[order]], arrives, float(gap[order[0]]))
+
+    def _confirm(self, choice: _Choice) -> Cure | None:
+        for value in choice.ranked.tolist():
+            scenario = choice.dial.scenario(value)
+            # A lane runs values that a scenario refuses, such as a warm-up that never ends.
+            with suppress(ScenarioError):
+                run = self._race(scenario)
+                if self._holds(scenario, run, choice.dial.must_rest):
+                    return Cure(choice.dial.words(value), scenario, run)
+        return None
+
+    def _holds(self, scenario: Scenario, run: Run, must_rest: bool) -> bool:
+        """Whether a real run does better, and not by the luck of its last step or of its seed."""
+        goal, steps = self._goal, scenario.steps
+
+        def score(new: Run, loss: float, beside: float) -> Scores:
+            return goal.score(as_trial(new, loss), len(new.loss), must_rest, beside)
+
+        def usually_better(new: Run, old: Run) -> bool:
+            loss = usual_loss(new) if new.outcome == "oscillating" else float(new.loss[-1])
+            return bool(score(new, loss, usual_loss(old)).gap[0] < np.inf)
+
+        last = np.inf if goal.run.outcome in FAILURES else float(goal.run.loss[-1])
+        at_the_end = score(run, float(run.loss[-1]), last)
+        if at_the_end.gap[0] == np.inf or not usually_better(run, goal.run):
+            return False
+        if at_the_end.arrival[0] == np.inf and goal.floor is not None:
+            # It may only be passing a low point, or putting off its failure.
+            later = self._race(scenario, steps=min(2 * steps, limits.STEPS))
+            if not usually_better(later, goal.run):
+                return False
+        if not self._random:
+            return True
+        wins = 0
+        for seed in map(self._seed, range(_SEARCH_SEEDS, _SEARCH_SEEDS + _FRESH_SEEDS)):
+            if seed not in self._unchanged:
+                self._unchanged[seed] = self._race(self._plan.given, seed=seed)
+            wins += usually_better(self._race(scenario, seed=seed), self._unchanged[seed])
+        return wins >= _MOST_SEEDS * _FRESH_SEEDS
+
+    def _most_steps(self) -> int:
+        """No more than the server would run for the whole race, or this search could test."""
+        plan, steps = self._plan, self._plan.given.steps
+        values = sum(
+            traced_values(each) if plan.given.details else _PATH_VALUES for each in plan.optimizers
+        )
+        whole = sum(work_of(plan, at) for at in range(len(plan.optimizers)))
+        trials = len(_NEIGHBOURS) * (_SEARCH_SEEDS if self._random else 1) + _FRESH_SEEDS
+        return min(
+            max(_LONGEST * steps, _SHORT_RACE),
+            limits.STEPS,
+            limits.REPLY_VALUES // values,
+            limits.WORK * steps // (2 * (whole + VALUE_WORK * values * steps)),
+            (self._left - self._reserve) * steps // (trials * work_of(plan, self._index)),
+        )
+
+    def _longer(self) -> Iterator[Dial]:
+        """One long run tells how many steps are needed, since it begins with every shorter one."""
+        steps, most = self._plan.given.steps, self._most_steps()
+        if most <= steps:
+            return
+        try:
+            arrived = self._race(self._plan.given, steps=most).reached_at
+        except _SpentError:
+            return
+        needed = [] if arrived is None else [_SPARE_STEPS * max(arrived, steps)]
+        wanted = [factor * count for count in needed for factor in (1, 2)] + [_LONGER * steps]
+        counts = {min(most, round(round_numbers(count, 2 * count)[0])) for count in wanted}
+        for count in sorted(counts):
+            if count > steps:
+                yield self._changes.steps(count)
