@@ -132,7 +132,7 @@ def remedies(scenario: Scenario, job: Job) -> Advice:
     tasks = []
     for index in needy:
         more = max(0, min(max(_ENOUGH_WORK, _ENOUGH_RUNS * costs[index]), spare // len(needy)))
-        goal = Goal(plan, runs[index], floor)
+        goal = Goal(plan, runs[index], floor, plan.is_random(plan.optimizers[index]))
         search = Search(plan, index, goal, _FEWEST_RUNS * costs[index] + more, job)
         tasks.append((more, search.cure))
     job.charge(sum(work for work, _ in tasks), _TOO_MUCH)

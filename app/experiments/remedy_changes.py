@@ -17,7 +17,7 @@ from ..scenario import limits
 from ..scenario.choices import Choice, tidy
 from ..scenario.models import Scenario, ScheduleSpec
 from .race import Run
-from .remedy_goal import Goal, has_converged
+from .remedy_goal import Goal, is_held
 
 _FINE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _COARSE = (1, 2, 5)
@@ -53,7 +53,9 @@ class Dial:
 
 def written(value: float) -> str:
     """With all its digits, so that what is said is what is run."""
-    return repr(float(value) + 0.0).removesuffix(".0").replace("e-0", "e-").replace("e+", "e")
+    if value and not 1e-4 <= abs(value) < 1e6:
+        return np.format_float_scientific(value, trim="-", exp_digits=1).replace("+", "")
+    return np.format_float_positional(value + 0.0, trim="-")
 
 
 def round_numbers(low: float, high: float, digits: Iterable[float] = _FINE) -> list[float]:
@@ -87,8 +89,7 @@ class Changes:
         self._plan, self._index, self._goal = plan, index, goal
         self._given, self._optimizer = plan.given.core(), plan.optimizers[index]
         self._spec = self._optimizer.spec
-        # Slowing a run that has converged only stops it on the way, where the loss may be lower.
-        self._converged = has_converged(goal.run) and not self._optimizer.scheduled
+        self.held = is_held(goal.run) and not self._optimizer.scheduled
 
     def likely(self, run: Run, longer: Callable[[], Iterable[Dial]]) -> Iterator[Dial]:
         """What keeps the optimizer, most apt first. `longer` gives the dial of more steps."""
@@ -134,7 +135,7 @@ class Changes:
             lambda lr: self._with(lr=lr),
             lambda lr: f"{_verb(lr, old)} the rate to {written(lr)}",
             _scaled("lr"),
-            self._converged,
+            self.held,
         )
 
     def _parameters(
@@ -181,10 +182,11 @@ class Changes:
             change,
             lambda value: f"Use {title} decay, {parameter} {written(value)}",
             (_remembered if parameter == "gamma" else _scaled)(f"schedule.{parameter}"),
-            self._converged,
         )
 
     def decay(self) -> Iterator[Dial]:
+        if self.held:
+            return
         steps, per_epoch = self._given.steps, self._optimizer.steps_per_epoch
         by_epoch = steps >= _FEW_EPOCHS * per_epoch
         unit, length = ("epoch", -(-steps // per_epoch)) if by_epoch else ("step", steps)
@@ -215,7 +217,7 @@ class Changes:
             lambda bound: self._with(clip_norm=bound),
             lambda bound: f"Clip the gradient's norm at {written(bound)}",
             _scaled("clip_norm"),
-            self._converged,
+            self.held,
         )
 
     def batch(self) -> Iterator[Dial]:

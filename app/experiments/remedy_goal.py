@@ -14,8 +14,9 @@ from .race import Run
 FIELDS = ("outcome", "final_loss", "settled_at")
 """What the test reads of each trial."""
 FAILURES = ("diverged", "undefined")
-GAP_LEFT = 0.5
-"""A run is closer when at most this share of its height above the floor is left."""
+_GAP_LEFT, _MOST_GAP_LEFT = 0.5, 0.8
+"""A run is closer when no more than the first share of its height above the floor is left. The
+second is a slight gain, which counts only without noise, and when nothing else helps."""
 TAIL = 0.1
 """The last share of a run. A loss that dips under the target only there has not shown that it
 stays, and a loss that swings is averaged over it."""
@@ -36,7 +37,9 @@ def needs_remedy(plan: Plan, run: Run) -> bool:
     if plan.target is None and run.outcome == "minimum":
         minima = plan.surface.minima
         return bool(len(minima) and run.loss[-1] > minima[0, 2] + plan.surface.tolerance)
-    return run.settled_at is None
+    if run.settled_at is None:
+        return True
+    return run.outcome == "oscillating" and run.settled_at > (1 - TAIL) * plan.given.steps
 
 
 def _tail(values: Floats) -> Floats:
@@ -54,9 +57,15 @@ def as_trial(run: Run, loss: float) -> Trials:
     return {name: np.array([value], float) for name, value in zip(FIELDS, values, strict=True)}
 
 
-def has_converged(run: Run) -> bool:
+def is_held(run: Run) -> bool:
+    """Whether it has converged, or is being drawn uphill, as by weight decay.
+
+    Slowing such a run only stops it on the way, where the loss may happen to be lower.
+    """
+    if run.outcome in (*FAILURES, "oscillating"):
+        return False
     moves = np.abs(np.diff(run.x)) + np.abs(np.diff(run.y))
-    return run.outcome not in FAILURES and bool(_tail(moves).sum() < _AT_REST * moves.sum())
+    return bool(_tail(moves).sum() < _AT_REST * moves.sum() or _tail(np.diff(run.loss)).min() > 0)
 
 
 def floor_of(surface: Surface) -> float | None:
@@ -81,12 +90,14 @@ def floor_of(surface: Surface) -> float | None:
 
 @dataclass(frozen=True)
 class Scores:
-    """By trial. Both are infinite for a trial that is not better."""
+    """By trial, and lower is better. `arrival` and `gap` are infinite for one that is no gain."""
 
     arrival: Floats
     """The share of the steps that it took to arrive, and infinite if it only came closer."""
     gap: Floats
     """Its height above the floor."""
+    slight: Floats
+    """0 for a clear gain, and 1 for a slight one."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +107,7 @@ class Goal:
     plan: Plan
     run: Run
     floor: float | None
+    random: bool
 
     @property
     def height(self) -> float:
@@ -114,10 +126,12 @@ class Goal:
 
         if self.floor is None:
             blew_up = self.run.outcome == "diverged" and self.run.loss[-1] > self.run.loss[0]
-            closer, gap = np.full(len(loss), blew_up), np.full(len(loss), self.height)
+            gap = np.full(len(loss), self.height)
+            closer = nearer = np.full(len(loss), blew_up)
         else:
             gap = np.maximum(loss - self.floor, 0)
-            closer = gap <= GAP_LEFT * (bar - self.floor)
+            closer = gap <= _GAP_LEFT * (bar - self.floor)
+            nearer = closer if self.random else gap <= _MOST_GAP_LEFT * (bar - self.floor)
         if self.plan.surface.lowest is not None and self.plan.given.target is None:
             # Below every minimum, and not at rest: it is falling off the surface's open side.
             sound &= rests | (loss >= self.plan.surface.lowest - tolerance)
@@ -127,5 +141,6 @@ class Goal:
         else:
             share = trials["settled_at"] / steps
             arrival = np.where(share <= 1 - TAIL, share, np.inf)
-        better = sound & ((arrival < np.inf) | (lower & (rests | (closer & (not must_rest)))))
-        return Scores(np.where(better, arrival, np.inf), np.where(better, gap, np.inf))
+        clear = (arrival < np.inf) | (lower & (rests | (closer & (not must_rest))))
+        better = sound & (clear | (lower & nearer & (not must_rest)))
+        return Scores(np.where(better, arrival, np.inf), np.where(better, gap, np.inf), 1.0 - clear)

@@ -24,8 +24,8 @@ _SEARCH_SEEDS, _FRESH_SEEDS = 4, 4
 """The seeds that choose a value under noise, and the others that then check the choice."""
 _MOST_SEEDS = 0.75
 """The share of random trials that must do better. Without noise, all must."""
-_NEAR_EQUAL = 1.5
-"""Of the values within this factor of the best, the smallest change is taken."""
+_NEAR_EQUAL, _FEW_STEPS = 1.5, 10
+"""Of the values within this factor of the best, and these steps, the smallest change is taken."""
 _MUCH_CLOSER = 4
 """A less apt change is preferred only if it ends this many times closer."""
 _RUNNERS_UP = 3
@@ -37,6 +37,8 @@ _LONGEST, _LONGER, _SHORT_RACE = 50, 10, 2000
 """More steps are at most 50 times as many, or 2,000; and 10 times if the run never arrives."""
 _SPARE_STEPS = 1.25
 """A longer race goes on after the run arrives, to show that it stays."""
+_LATER = 3
+"""A gain that may not last must still be there after this many times the steps."""
 _PATH_VALUES = 4
 """The numbers in a race's reply for each step of a run, without details."""
 
@@ -54,6 +56,7 @@ class _Choice:
     ranked: Floats
     """The values to race, best first."""
     arrives: bool
+    slight: bool
     gap: float
 
 
@@ -77,34 +80,37 @@ class Search:
         self._plan, self._index, self._goal, self._job = plan, index, goal, job
         self._changes = Changes(plan, index, goal)
         self._usual = usual_loss(goal.run)
-        self._random = plan.is_random(plan.optimizers[index])
         self._unchanged: dict[int, Run] = {}
         self._left = allowance
         # Trials stop at this, so that what they found can still be raced.
         self._reserve = allowance // 4
 
     def cure(self) -> Cure | None:
-        run = self._goal.run
-        return self._best(self._changes.likely(run, self._longer)) or self._best(
-            self._changes.last_resorts(run)
-        )
+        """The first change that arrives, or else the closest. A slight gain is the last resort."""
+        run, slight = self._goal.run, list[_Choice]()
+        for dials in (self._changes.likely(run, self._longer), self._changes.last_resorts(run)):
+            closer = list[_Choice]()
+            for choice in self._choices(dials):
+                if not choice.arrives:
+                    (slight if choice.slight else closer).append(choice)
+                elif cure := self._confirm(choice):
+                    return cure
+            if cure := self._closest(closer):
+                return cure
+        return self._closest(slight)
 
-    def _best(self, dials: Iterable[Dial]) -> Cure | None:
-        """The first change that arrives, or else the one that comes closest."""
-        closer = []
+    def _choices(self, dials: Iterable[Dial]) -> Iterator[_Choice]:
         for dial in dials:
             with suppress(_SpentError):
-                choice = self._choose(dial)
-                if choice and not choice.arrives:
-                    closer.append(choice)
-                elif choice and (cure := self._confirm(choice)):
-                    return cure
-        while closer:
-            enough = _MUCH_CLOSER * min(each.gap for each in closer) + self._plan.surface.tolerance
-            choice = closer.pop(next(at for at, each in enumerate(closer) if each.gap <= enough))
-            with suppress(_SpentError):
-                if cure := self._confirm(choice):
-                    return cure
+                if choice := self._choose(dial):
+                    yield choice
+
+    def _closest(self, choices: list[_Choice]) -> Cure | None:
+        while choices:
+            enough = _MUCH_CLOSER * min(each.gap for each in choices) + self._plan.surface.tolerance
+            first = next(at for at, each in enumerate(choices) if each.gap <= enough)
+            if cure := self._confirm(choices.pop(first)):
+                return cure
         return None
 
     def _pay(self, work: int, keeping: int = 0) -> None:
@@ -184,16 +190,19 @@ class Search:
         if merit.min() == np.inf:
             return None
         # Any start that arrives will do: the quickest would be the minimum itself.
-        slack = 0 if not arrives else 1 if "start.x" in varying else 10 / simulation.steps
+        slack = 0 if not arrives else 1 if "start.x" in varying else _FEW_STEPS / simulation.steps
         behind = np.where(merit <= _NEAR_EQUAL * merit.min() + slack, 0, merit)
-        order = np.lexsort((dial.sizes[at], behind))[: min(_RUNNERS_UP, (merit < np.inf).sum())]
-        return _Choice(dial, dial.values[at[order]], arrives, float(gap[order[0]]))
+        slight = worst([t.slight for t in tests])
+        order = np.lexsort((dial.sizes[at], behind, slight))
+        order = order[merit[order] < np.inf][:_RUNNERS_UP]
+        top = order[0]
+        return _Choice(dial, dial.values[at[order]], arrives, bool(slight[top]), float(gap[top]))
 
     def _confirm(self, choice: _Choice) -> Cure | None:
         for value in choice.ranked.tolist():
             scenario = choice.dial.scenario(value)
             # A lane runs values that a scenario refuses, such as a warm-up that never ends.
-            with suppress(ScenarioError):
+            with suppress(ScenarioError, _SpentError):
                 run = self._race(scenario)
                 if self._holds(scenario, run, choice.dial.must_rest):
                     return Cure(choice.dial.words(value), scenario, run)
@@ -214,12 +223,12 @@ class Search:
         at_the_end = score(run, float(run.loss[-1]), last)
         if at_the_end.gap[0] == np.inf or not usually_better(run, goal.run):
             return False
-        if at_the_end.arrival[0] == np.inf and goal.floor is not None:
+        if goal.floor is not None and (self._changes.held or at_the_end.arrival[0] == np.inf):
             # It may only be passing a low point, or putting off its failure.
-            later = self._race(scenario, steps=min(2 * steps, limits.STEPS))
+            later = self._race(scenario, steps=min(_LATER * steps, limits.STEPS))
             if not usually_better(later, goal.run):
                 return False
-        if not self._random:
+        if not self._goal.random:
             return True
         wins = 0
         for seed in map(self._seed, range(_SEARCH_SEEDS, _SEARCH_SEEDS + _FRESH_SEEDS)):
@@ -235,7 +244,7 @@ class Search:
             traced_values(each) if plan.given.details else _PATH_VALUES for each in plan.optimizers
         )
         whole = sum(work_of(plan, at) for at in range(len(plan.optimizers)))
-        trials = len(_NEIGHBOURS) * (_SEARCH_SEEDS if self._random else 1) + _FRESH_SEEDS
+        trials = len(_NEIGHBOURS) * (_SEARCH_SEEDS if self._goal.random else 1) + _FRESH_SEEDS
         return min(
             max(_LONGEST * steps, _SHORT_RACE),
             limits.STEPS,

@@ -9,6 +9,7 @@ import { mountLeague } from "./dock/league.js";
 import { mountMap } from "./dock/map.js";
 import { mountRace } from "./dock/race.js";
 import { mountRates } from "./dock/rates.js";
+import { mountRemedies } from "./dock/remedies.js";
 import { mountTune } from "./dock/tune.js";
 import { mountStage } from "./stage/stage.js";
 
@@ -16,5 +17,5 @@ import { mountStage } from "./stage/stage.js";
 export function mountPlayground() {
   const parts = [showStatus, connect, mountSidebar, mountTransport, mountStage, mountDock];
   const tabs = [mountRace, mountInspector, mountRates, mountData, mountTune, mountMap, mountLeague];
-  for (const mount of [...parts, ...tabs]) mount();
+  for (const mount of [...parts, mountRemedies, ...tabs]) mount();
 }

@@ -5,6 +5,8 @@ export const ROOT = new URL("../../", STATIC);
 export const RELEASE = STATIC.pathname.split("/").at(-2) ?? "";
 const QUICK_MS = 12_000;
 const SLOW_MS = 90_000;
+const QUIET_ATTEMPTS = 4;
+const TRY_LATER = [408, 429, 502, 503, 504];
 
 /** @type {Signal<"online" | "offline" | "busy">} */
 export const connection = new Signal("online");
@@ -38,6 +40,13 @@ function pause(seconds, signal) {
   });
 }
 
+/** @param {unknown} body JSON or a file */
+const posting = (body) => ({
+  method: "POST",
+  body: body instanceof Blob ? body : JSON.stringify(body),
+  headers: { "Content-Type": "application/json" },
+});
+
 /**
  * Asks until the server answers. A refusal is thrown as a Refusal.
  * @param {string} path
@@ -50,11 +59,7 @@ export async function ask(
   body,
   { signal = new AbortController().signal, slow = false, as = "json" } = {},
 ) {
-  const content = body instanceof Blob ? body : JSON.stringify(body);
-  const post =
-    body === undefined
-      ? {}
-      : { method: "POST", body: content, headers: { "Content-Type": "application/json" } };
+  const post = body === undefined ? {} : posting(body);
   for (let attempt = 0; ; attempt++) {
     let wait = Math.min(0.4 * 2 ** attempt, 3);
     try {
@@ -65,7 +70,7 @@ export async function ask(
         ...post,
         signal: AbortSignal.any([signal, deadline]),
       });
-      if (![408, 429, 502, 503, 504].includes(reply.status)) {
+      if (!TRY_LATER.includes(reply.status)) {
         mark("online");
         if (reply.ok) return await reply[as]();
         const refused = await reply.json().catch(() => ({}));
@@ -80,6 +85,32 @@ export async function ask(
     await pause(wait, signal);
     signal.throwIfAborted();
   }
+}
+
+/**
+ * Asks for what the page can do without. It waits first, tries a busy server a few times more, and
+ * gives null for any failure, of which the user is never told.
+ * @param {string} path @param {unknown} body @param {number} seconds @param {AbortSignal} signal
+ * @returns {Promise<Loose>}
+ */
+export async function askQuietly(path, body, seconds, signal) {
+  for (let attempt = 0, wait = seconds; attempt < QUIET_ATTEMPTS; attempt++) {
+    await pause(wait, signal);
+    if (signal.aborted) break;
+    try {
+      const reply = await fetch(new URL(path, ROOT), {
+        ...posting(body),
+        signal: AbortSignal.any([signal, AbortSignal.timeout(SLOW_MS)]),
+        priority: "low",
+      });
+      if (reply.ok) return await reply.json();
+      if (!TRY_LATER.includes(reply.status)) break;
+      wait = Math.max(2 * wait, Number(reply.headers.get("Retry-After")) || 0);
+    } catch {
+      wait *= 2;
+    }
+  }
+  return null;
 }
 
 /** @param {unknown} error */

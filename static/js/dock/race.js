@@ -6,6 +6,7 @@ import { follow } from "../core/signal.js";
 import { ensemble, isRandom, look, offered, race, view } from "../core/state.js";
 import { Chart } from "./chart.js";
 import { isOpen, whileOpen } from "./dock.js";
+import { keepingFocus, remedyLine } from "./remedies.js";
 
 const TITLES = /** @type {Record<string, string>} */ ({
   steps: "step",
@@ -91,7 +92,8 @@ function drawLoss(chart, shown) {
 }
 
 /** @param {Race} shown */
-function scoreboard({ runs, target }) {
+function scoreboard(shown) {
+  const { runs, target } = shown;
   const soonest = Math.min(...runs.map((run) => run.settled_at ?? Infinity));
   const step = (/** @type {number | null} */ at) => (target === null ? "–" : String(at ?? "never"));
   const heading = (/** @type {string} */ text, /** @type {string} */ title) =>
@@ -115,7 +117,12 @@ function scoreboard({ runs, target }) {
         { className: run.settled_at === soonest && runs.length > 1 ? "best" : "" },
         step(run.settled_at),
       ),
-      el("td", { className: "verdict", "data-outcome": run.outcome }, run.message),
+      el(
+        "td",
+        { className: "verdict", "data-outcome": run.outcome },
+        run.message,
+        remedyLine(run, shown),
+      ),
     ]),
   );
 }
@@ -128,7 +135,7 @@ export function mountRace() {
     "race",
     (shown) => {
       drawLoss(chart, shown);
-      fill(byId("scoreboard"), scoreboard(shown));
+      keepingFocus(() => fill(byId("scoreboard"), scoreboard(shown)));
       reveal();
     },
     [ensemble],
