@@ -40,6 +40,14 @@ def _export(name):
 FEATURES = {
     "race": ("trajectories", lab.run, ["run"], SMALL, LARGE),
     "race on rows": ("trajectories", lab.run, ["run"], ROWS | {"surface": "tiny_network"}, ROWS),
+    "remedies": ("remedies", lab.remedies, None, {}, LARGE),
+    "remedies under noise": (
+        "remedies",
+        lab.remedies,
+        None,
+        {"noise": 1},
+        LARGE | {"noise": 1},
+    ),
     "surface": (
         "surface",
         lab.surface,

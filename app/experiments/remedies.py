@@ -10,13 +10,11 @@ from ..scenario.models import Scenario
 from .race import Run, race
 from .remedy_changes import written
 from .remedy_goal import FLOOR_SAMPLES, Goal, floor_of, needs_remedy
-from .remedy_search import Cure, Search, work_of
+from .remedy_search import Cure, Search, least_work, work_of
 
-_FEWEST_RUNS, _ENOUGH_RUNS = 16, 1000
-"""A search costs between these many times its run. Below the first, the request is refused."""
-_ENOUGH_WORK = 5_000_000_000
-"""What any search may spend: more than all the dials of an everyday run cost."""
-_MOST_WORK = limits.WORK // 4
+_ENOUGH_WORK, _ENOUGH_RUNS = 5_000_000_000, 1000
+"""A search may spend the larger: this much, or this many runs. Either covers all its dials."""
+_MOST_WORK = limits.WORK // 8
 """What all of a request's searches share, beyond their least. Nobody waits long for advice."""
 _TOO_MUCH = "Use fewer steps, rows or optimizers."
 
@@ -112,29 +110,32 @@ def _remedy(plan: Plan, index: int, old: Run, cure: Cure | None) -> Remedy | Non
     return Remedy(f"{cure.words}: {_achieved(cure.run, old)}.", scenario)
 
 
+def _reply_work(plan: Plan) -> int:
+    """Every remedy repeats the caller's rows."""
+    values = sum(map(len, (plan.given.surface.data or {}).values()))
+    return VALUE_WORK * values * len(plan.optimizers)
+
+
 def remedies(scenario: Scenario, job: Job) -> Advice:
     plan = prepare(scenario)
     costs = [work_of(plan, index) for index in range(len(plan.optimizers))]
-    # Every remedy repeats the caller's rows.
-    rows = sum(map(len, (scenario.surface.data or {}).values()))
+    least = [least_work(plan, index) for index in range(len(costs))]
     floor_work = FLOOR_SAMPLES * min(costs) // scenario.steps if plan.surface.lowest is None else 0
-    job.charge(
-        0, _TOO_MUCH, _FEWEST_RUNS * sum(costs) + floor_work + VALUE_WORK * rows * len(costs)
-    )
+    certain = sum(least) + floor_work + _reply_work(plan)
+    job.charge(0, _TOO_MUCH, certain)
     plain = prepare(scenario.model_copy(update={"details": False})) if scenario.details else plan
     runs = race(plain, job).runs
 
     needed = [needs_remedy(plan, run) for run in runs]
     needy = [index for index, needs in enumerate(needed) if needs]
     floor = floor_of(plan.surface) if needy else None
-    # The same in the library as on a server, so that both give the same advice.
-    spare = min(_MOST_WORK, limits.WORK - (_FEWEST_RUNS + 1) * sum(costs) - floor_work) // 2
+    # By the server's limit in the library too, so that both give the same advice.
+    spare = min(_MOST_WORK, max(0, limits.WORK - certain - sum(costs)) // 2)
     tasks = []
     for index in needy:
-        more = max(0, min(max(_ENOUGH_WORK, _ENOUGH_RUNS * costs[index]), spare // len(needy)))
+        more = min(max(_ENOUGH_WORK, _ENOUGH_RUNS * costs[index]), spare // len(needy))
         goal = Goal(plan, runs[index], floor, plan.is_random(plan.optimizers[index]))
-        search = Search(plan, index, goal, _FEWEST_RUNS * costs[index] + more, job)
-        tasks.append((more, search.cure))
+        tasks.append((more, Search(plan, index, goal, least[index] + more, job).cure))
     job.charge(sum(work for work, _ in tasks), _TOO_MUCH)
     cures = dict(zip(needy, job.map(tasks), strict=True))
     found = [_remedy(plan, index, run, cures.get(index)) for index, run in enumerate(runs)]

@@ -16,11 +16,11 @@ from ..scenario.job import VALUE_WORK, Job
 from ..scenario.models import Scenario
 from .race import Run, race
 from .remedy_changes import Changes, Dial, round_numbers
-from .remedy_goal import FAILURES, FIELDS, Goal, Scores, as_trial, usual_loss
+from .remedy_goal import FAILURES, FIELDS, Goal, Scores, as_trial, needs_remedy, usual_loss
 
 _NEIGHBOURS = np.array([1, 0.95, 1.05, 0.98, 1.02])
 """A value is dependable if it still does better when it is off by these factors."""
-_SEARCH_SEEDS, _FRESH_SEEDS = 4, 4
+_SEARCH_SEEDS, _FRESH_SEEDS = 4, 8
 """The seeds that choose a value under noise, and the others that then check the choice."""
 _MOST_SEEDS = 0.75
 """The share of random trials that must do better. Without noise, all must."""
@@ -33,8 +33,9 @@ _RUNNERS_UP = 3
 _STAGE_WORK = 300_000_000
 """Some 10 ms. A dial whose values cost more is thinned, down to the fewest below."""
 _FEWEST_SCREENED, _FEWEST_TESTED = 32, 3
-_LONGEST, _LONGER, _SHORT_RACE = 50, 10, 2000
-"""More steps are at most 50 times as many, or 2,000; and 10 times if the run never arrives."""
+_LONGEST, _LONGER, _SHORT_RACE = 50, 10, 40
+"""More steps are at most 50 times as many, and 10 times if the run never arrives. A race of under
+40 steps counts as one of 40."""
 _SPARE_STEPS = 1.25
 """A longer race goes on after the run arrives, to show that it stays."""
 _LATER = 3
@@ -69,6 +70,16 @@ def work_of(plan: Plan, index: int = 0) -> int:
     return Simulation(plan, plan.optimizers[index], FIELDS).work()
 
 
+def _work_to_confirm(plan: Plan, index: int) -> int:
+    fresh = 2 * _FRESH_SEEDS if plan.is_random(plan.optimizers[index]) else 0
+    return (1 + _LATER + fresh) * work_of(plan, index)
+
+
+def least_work(plan: Plan, index: int) -> int:
+    """What a search needs to be worth starting: a few dozen trials, and to confirm one."""
+    return 4 * _work_to_confirm(plan, index)
+
+
 def _spread(indices: Integers, count: int) -> Integers:
     if len(indices) <= count:
         return indices
@@ -83,7 +94,7 @@ class Search:
         self._unchanged: dict[int, Run] = {}
         self._left = allowance
         # Trials stop at this, so that what they found can still be raced.
-        self._reserve = allowance // 4
+        self._reserve = max(allowance // 8, _work_to_confirm(plan, index))
 
     def cure(self) -> Cure | None:
         """The first change that arrives, or else the closest. A slight gain is the last resort."""
@@ -208,34 +219,42 @@ class Search:
                     return Cure(choice.dial.words(value), scenario, run)
         return None
 
+    def _score(self, new: Run, loss: float, beside: float, must_rest: bool) -> Scores:
+        return self._goal.score(as_trial(new, loss), len(new.loss) - 1, must_rest, beside)
+
+    def _usually_better(self, new: Run, old: Run, must_rest: bool) -> bool:
+        loss = usual_loss(new) if new.outcome == "oscillating" else float(new.loss[-1])
+        return bool(self._score(new, loss, usual_loss(old), must_rest).gap[0] < np.inf)
+
     def _holds(self, scenario: Scenario, run: Run, must_rest: bool) -> bool:
         """Whether a real run does better, and not by the luck of its last step or of its seed."""
-        goal, steps = self._goal, scenario.steps
-
-        def score(new: Run, loss: float, beside: float) -> Scores:
-            return goal.score(as_trial(new, loss), len(new.loss), must_rest, beside)
-
-        def usually_better(new: Run, old: Run) -> bool:
-            loss = usual_loss(new) if new.outcome == "oscillating" else float(new.loss[-1])
-            return bool(score(new, loss, usual_loss(old)).gap[0] < np.inf)
-
-        last = np.inf if goal.run.outcome in FAILURES else float(goal.run.loss[-1])
-        at_the_end = score(run, float(run.loss[-1]), last)
-        if at_the_end.gap[0] == np.inf or not usually_better(run, goal.run):
+        old = self._goal.run
+        last = np.inf if old.outcome in FAILURES else float(old.loss[-1])
+        at_the_end = self._score(run, float(run.loss[-1]), last, must_rest)
+        if at_the_end.gap[0] == np.inf or not self._usually_better(run, old, must_rest):
             return False
-        if goal.floor is not None and (self._changes.held or at_the_end.arrival[0] == np.inf):
-            # It may only be passing a low point, or putting off its failure.
-            later = self._race(scenario, steps=min(_LATER * steps, limits.STEPS))
-            if not usually_better(later, goal.run):
+        # It may only be passing a low point, or putting off its failure.
+        if self._goal.floor is not None and (self._changes.held or at_the_end.arrival[0] == np.inf):
+            later = self._race(scenario, steps=min(_LATER * scenario.steps, limits.STEPS))
+            if not self._usually_better(later, old, must_rest):
                 return False
-        if not self._goal.random:
-            return True
-        wins = 0
+        return not self._goal.random or self._holds_for_other_seeds(scenario, must_rest)
+
+    def _holds_for_other_seeds(self, scenario: Scenario, must_rest: bool) -> bool:
+        wins = losses = 0
         for seed in map(self._seed, range(_SEARCH_SEEDS, _SEARCH_SEEDS + _FRESH_SEEDS)):
             if seed not in self._unchanged:
                 self._unchanged[seed] = self._race(self._plan.given, seed=seed)
-            wins += usually_better(self._race(scenario, seed=seed), self._unchanged[seed])
-        return wins >= _MOST_SEEDS * _FRESH_SEEDS
+            old, new = self._unchanged[seed], self._race(scenario, seed=seed)
+            if needs_remedy(self._plan, old):
+                better = self._usually_better(new, old, must_rest)
+                wins, losses = wins + better, losses + (not better)
+            else:
+                # This seed was lucky without the change, so it can only count against it.
+                losses += needs_remedy(self._alone(scenario), new)
+            if losses > (1 - _MOST_SEEDS) * _FRESH_SEEDS:
+                return False
+        return wins >= _MOST_SEEDS * (wins + losses)
 
     def _most_steps(self) -> int:
         """No more than the server would run for the whole race, or this search could test."""
@@ -246,7 +265,7 @@ class Search:
         whole = sum(work_of(plan, at) for at in range(len(plan.optimizers)))
         trials = len(_NEIGHBOURS) * (_SEARCH_SEEDS if self._goal.random else 1) + _FRESH_SEEDS
         return min(
-            max(_LONGEST * steps, _SHORT_RACE),
+            _LONGEST * max(steps, _SHORT_RACE),
             limits.STEPS,
             limits.REPLY_VALUES // values,
             limits.WORK * steps // (2 * (whole + VALUE_WORK * values * steps)),
@@ -263,7 +282,7 @@ class Search:
         except _SpentError:
             return
         needed = [] if arrived is None else [_SPARE_STEPS * max(arrived, steps)]
-        wanted = [factor * count for count in needed for factor in (1, 2)] + [_LONGER * steps]
+        wanted = [*needed, *(2 * count for count in needed), _LONGER * max(steps, _SHORT_RACE)]
         counts = {min(most, round(round_numbers(count, 2 * count)[0])) for count in wanted}
         for count in sorted(counts):
             if count > steps:

@@ -137,7 +137,7 @@ def test_a_run_that_nothing_helps_says_so(visit):
     expect(named(screen, "Try it")).to_have_count(0)
 
 
-@pytest.mark.parametrize(("scenario", "path"), [(DIVERGES, "/embed"), (None, "/lessons/rmsprop")])
+@pytest.mark.parametrize(("scenario", "path"), [(DIVERGES, "/embed"), (None, "/lessons/adagrad")])
 def test_lessons_and_embedded_races_offer_none(visit, scenario, path):
     screen = visit(scenario, path)
     screen.until(lambda: screen.state("race", "value?.runs.some(run => run.settled_at === null)"))
