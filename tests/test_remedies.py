@@ -205,6 +205,12 @@ def test_a_default_rate_does_not_follow_a_changed_beta():
     assert remedy.scenario.optimizers[0].lr == lab.run(scenario).scenario.optimizers[0].lr
 
 
+def test_the_view_and_the_target_do_not_follow_a_changed_start():
+    wells = {"formula": "((x - 50)^2 - 1)^2/(1 + (x - 50)^2) + y^2"}
+    scenario = one("gd", {"surface": wells, "start": [50, 400]}, lr=0.1)
+    assert cured(scenario)[0] == ("start",)
+
+
 @pytest.mark.parametrize("filled", [False, True])
 def test_labels_stay_true_and_otherwise_stay(filled):
     def labels(optimizers, **rest):

@@ -175,12 +175,12 @@ class Changes:
                 schedule=ScheduleSpec(name=name, params={parameter: value}, unit=unit)
             )
 
-        title = SCHEDULES[name].title.lower()
+        title, counted = SCHEDULES[name].title.lower(), ", by the step" if unit == "step" else ""
         return Dial(
             values,
             sizes,
             change,
-            lambda value: f"Use {title} decay, {parameter} {written(value)}",
+            lambda value: f"Use {title} decay, {parameter} {written(value)}{counted}",
             (_remembered if parameter == "gamma" else _scaled)(f"schedule.{parameter}"),
         )
 
@@ -229,6 +229,17 @@ class Changes:
     def steps(self, count: int) -> Dial:
         return self._switch(self._given.model_copy(update={"steps": count}), f"Run {count} steps")
 
+    def _started_at(self, start: list[float]) -> Scenario:
+        moved, view = (
+            self._given.model_copy(update={"start": tuple(start)}),
+            self._plan.surface.domain,
+        )
+        if prepare(moved).surface.domain == view:
+            return moved
+        # The view would follow the start, and the target and the default rates would follow it.
+        surface = moved.surface.model_copy(update={"domain": view})
+        return moved.model_copy(update={"surface": surface})
+
     def start(self) -> Iterator[Dial]:
         old, (low, high) = np.array(self._plan.start), np.array(self._plan.surface.domain).T
         low, high = np.minimum(low, old), np.maximum(high, old)
@@ -246,7 +257,7 @@ class Changes:
             yield Dial(
                 starts,
                 np.hypot(*((starts - old) / (high - low)).T),
-                lambda start: self._given.model_copy(update={"start": tuple(start)}),
+                self._started_at,
                 lambda start: f"Start at ({written(start[0])}, {written(start[1])})",
                 lambda starts, factors: {
                     f"start.{name}": old[axis] + (starts[:, axis] - old[axis]) * factors

@@ -34,11 +34,8 @@ Trials = Mapping[str, Floats]
 def needs_remedy(plan: Plan, run: Run) -> bool:
     if run.outcome in FAILURES:
         return True
-    if plan.target is None and run.outcome == "minimum":
-        minima = plan.surface.minima
-        return bool(len(minima) and run.loss[-1] > minima[0, 2] + plan.surface.tolerance)
     if run.settled_at is None:
-        return True
+        return plan.target is not None or run.outcome != "minimum"
     return run.outcome == "oscillating" and run.settled_at > (1 - TAIL) * plan.given.steps
 
 
@@ -85,7 +82,7 @@ def floor_of(surface: Surface) -> float | None:
         falls = falls[falls > 0]
         if len(falls) > 2 and falls[-1] > max(np.median(falls) / 2, surface.tolerance):
             return None
-    return float(np.min(surface.minima[:, 2], initial=rings.min()))
+    return float(rings.min())
 
 
 @dataclass(frozen=True)
