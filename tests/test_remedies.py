@@ -58,9 +58,7 @@ def check(scenario, index, remedy):
     if now.settled_at is None:
         assert now.loss[-1] < now.loss[0]
         assert was.outcome in FAILURES or now.loss[-1] < was.loss[-1]
-    if was.settled_at is not None and was.outcome not in FAILURES:
-        assert was.outcome == "oscillating"
-        assert now.settled_at < was.settled_at or now.loss[-1] < was.loss[-1]
+    assert was.settled_at is None or was.outcome in FAILURES
 
     change, achieved = remedy.say.split(": ")
     stated = numbers_in([new[path], new[index, "lr"] if path[-1] == "name" else []])

@@ -17,7 +17,7 @@ FAILURES = ("diverged", "undefined")
 _GAP_LEFT, _MOST_GAP_LEFT = 0.5, 0.8
 """A run is closer when no more than the first share of its height above the floor is left. The
 second is a slight gain, which counts only without noise, and when nothing else helps."""
-TAIL = 0.1
+_TAIL = 0.1
 """The last share of a run. A loss that dips under the target only there has not shown that it
 stays, and a loss that swings is averaged over it."""
 _AT_REST = 1e-5
@@ -34,13 +34,11 @@ Trials = Mapping[str, Floats]
 def needs_remedy(plan: Plan, run: Run) -> bool:
     if run.outcome in FAILURES:
         return True
-    if run.settled_at is None:
-        return plan.target is not None or run.outcome != "minimum"
-    return run.outcome == "oscillating" and run.settled_at > (1 - TAIL) * plan.given.steps
+    return run.outcome != "minimum" if plan.target is None else run.settled_at is None
 
 
 def _tail(values: Floats) -> Floats:
-    return values[-max(1, int(TAIL * len(values))) :]
+    return values[-max(1, int(_TAIL * len(values))) :]
 
 
 def usual_loss(run: Run) -> float:
@@ -137,7 +135,7 @@ class Goal:
             arrival = np.where(rests & lower & (closer | (self.floor is None)), 0, np.inf)
         else:
             share = trials["settled_at"] / steps
-            arrival = np.where(share <= 1 - TAIL, share, np.inf)
+            arrival = np.where(share <= 1 - _TAIL, share, np.inf)
         clear = (arrival < np.inf) | (lower & (rests | (closer & (not must_rest))))
         better = sound & (clear | (lower & nearer & (not must_rest)))
         return Scores(np.where(better, arrival, np.inf), np.where(better, gap, np.inf), 1.0 - clear)

@@ -16,8 +16,13 @@ def asked(screen):
     return [each.post_data_json for each in screen.requests if each.url.endswith("/remedies")]
 
 
-def holding(held):
-    return lambda page: page.route(ROUTE, lambda route: held.append(route))
+def holding(held, url=ROUTE, **options):
+    """Keeps a page's requests waiting, in `held`."""
+
+    def hold(route):
+        held.append(route)
+
+    return lambda page: page.route(url, hold, **options)
 
 
 def test_a_remedy_is_tried_and_undone_by_keyboard(visit):
@@ -57,7 +62,7 @@ def test_undo_never_wipes_out_a_later_change(visit, at_once):
     screen, held = visit(DIVERGES), []
     expect(named(screen, "Try it")).to_be_visible()
     if at_once:
-        screen.page.route("**/page/race", lambda route: held.append(route), times=1)
+        holding(held, "**/page/race", times=1)(screen.page)
     screen.click("Try it")
     screen.until(lambda: held or screen.scenario()["optimizers"][0]["lr"] < 1)
     screen.type("Optimizer 2 rate", "0.2")
@@ -78,7 +83,7 @@ def test_a_remedy_never_shows_beside_another_race(visit):
     expect(screen.page.locator(".remedy")).to_contain_text("Raise the rate")
 
     # The old race is still on screen while the new one is awaited.
-    screen.page.route("**/page/race", lambda route: held.append(route))
+    holding(held, "**/page/race")(screen.page)
     screen.type("Optimizer 1 rate", "2")
     expect(screen.page.locator(".remedy span")).to_have_text("")
     expect(named(screen, "Try it")).to_have_count(0)

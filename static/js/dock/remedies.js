@@ -14,8 +14,6 @@ import { isOpen } from "./dock.js";
 
 /** Longer than the gaps in a drag or in typing, so that a room asks once for each settled race. */
 const STILL_SECONDS = 0.7;
-/** A run that swings, and dips under the target after this share of its steps, has not settled. */
-const LUCKY_FROM = 0.9;
 const NOTHING_HELPS = "No single change that was tried does better.";
 
 /** @type {Advice} */
@@ -34,10 +32,9 @@ const isOffered = () => offered.has() && !document.querySelector(".embedded");
 const isCurrent = () => race.value?.scenario === scenario.value;
 
 /** Whether the server will look for a remedy. @param {Run} run @param {Race} shown */
-function fallsShort({ outcome, settled_at }, { target, scenario: { steps } }) {
+function fallsShort({ outcome, settled_at }, { target }) {
   if (outcome === "diverged" || outcome === "undefined") return true;
-  if (settled_at === null) return target !== null || outcome !== "minimum";
-  return outcome === "oscillating" && settled_at > LUCKY_FROM * steps;
+  return target === null ? outcome !== "minimum" : settled_at === null;
 }
 
 /** @param {Scenario} wanted @param {Advice} known */
