@@ -52,6 +52,7 @@ def test_flat_points_are_the_known_ones(name, counts, lowest):
         ("abs(x - y) + 0.3*abs(x + y - 1)", (0.5, 0.5)),
         ("1000*abs(x - y) + abs(x + y - 1)", (0.5, 0.5)),
         ("abs(1 - x) + 30*abs(y - x^2)", (1, 1)),
+        ("9*(y - 0.4)^2 + sqrt(abs(x - 1))", (1, 0.4)),
         ("sqrt(x) + y^2", (0, 0)),
         ("(x + y - 1)^2 + 1e10*(x - y)^2", (0.5, 0.5)),
         ("(x - 100)^2 + (y - 50)^2", (100, 50)),

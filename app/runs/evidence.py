@@ -26,11 +26,11 @@ FIRST, EARLY, BEFORE, MARK, LATE, TAIL, ALWAYS = range(7)
 
 FOR_SETTLING = (
     *("last_above", "earlier_trough", "recent_loss", "deepest_rest"),
-    *("early_peak", "late_peak", "late_trough"),
+    *("early_peak", "late_peak", "late_trough", "tail_peak", "tail_rise", "final_loss"),
 )
 FOR_VERDICT = (
-    *("final_loss", "final_x", "final_y", "first_loss", "first_x", "first_y"),
-    *("mark_loss", "mark_x", "mark_y", "early_travel", "travel", "tail_peak"),
+    *("final_x", "final_y", "first_loss", "first_x", "first_y"),
+    *("mark_loss", "mark_x", "mark_y", "early_travel", "travel"),
     *FOR_SETTLING[1:],
 )
 
@@ -88,6 +88,7 @@ def _watches(loss: Node) -> dict[str, tuple[int, Node, Node]]:
         "late_trough": (LATE, _INFINITY, apply("min", old("late_trough"), loss)),
         "travel": (LATE, ZERO, old("travel") + moved),
         "tail_peak": (TAIL, -_INFINITY, apply("max", old("tail_peak"), loss)),
+        "tail_rise": (TAIL, ZERO, apply("max", old("tail_rise"), loss - old("final_loss"))),
     }
 
 

@@ -6,6 +6,7 @@ Each follows from the surface's shape alone, so none depends on the units of the
 import numpy as np
 
 from ..catalog.surfaces import Domain
+from ..engine.instructions import Floats
 from ..scenario.choices import tidy
 from . import rings
 from .critical_points import SAME_LEVEL, Points, curvatures, is_well_curved
@@ -43,11 +44,14 @@ def _twins(minima: Points, relief: float) -> Points:
     return minima[minima["loss"] <= floor + SAME_LEVEL * relief + 1e-14 * abs(floor)]  # type: ignore[no-any-return]
 
 
+def _median(values: Floats) -> float:
+    return float(np.sort(values)[len(values) // 2]) if len(values) else 0.0
+
+
 def _typical_rise(view: View, place: Places) -> float:
     """The median change in height within a quarter of a view of a place, level ground aside."""
     changes = np.abs(view.heights(view.moved(place, _DISC / 4)) - view.heights(place))
-    changes = np.sort(changes[changes > 0])
-    return float(changes[len(changes) // 2]) if len(changes) else 0.0
+    return _median(changes[changes > 0])
 
 
 def _view_of_minima(loss: Loss, minima: Points, relief: float) -> Domain:
@@ -154,6 +158,11 @@ def tolerance(view: View, found: Survey) -> float:
     if not len(minima):
         return _TOLERANCE * (_typical_rise(view, view.centre[None]) or found.relief)
     floor, twins = float(minima["loss"][0]), _twins(minima, found.relief)
+    if twins["valley"].any() and not view.loss.rows:
+        # No one place stands for a valley, so its height is taken from the middle of the view.
+        rises = view.heights(view.moved(view.centre, _DISC / 4)) - floor
+        height = _median(rises[rises > SAME_LEVEL * found.relief]) or found.relief
+        return max(_TOLERANCE * height, 1e-13 * abs(floor))
     # Of equal minima, one that rounding does not choose.
     place = twins["place"][np.argsort(view.offsets(twins["place"]).round(6))[:1]]
     height = _typical_rise(view, place) or found.relief

@@ -49,7 +49,7 @@ def heights(derivatives: Derivatives) -> Program:
     return compile_loop(loop)
 
 
-def _quadratic_model(derivatives: Derivatives) -> tuple[dict[str, Node], Node, Node]:
+def _quadratic_model(derivatives: Derivatives) -> dict[str, Node]:
     """The surface's shape at a point, and Newton's step from there."""
     gx, gy = derivatives.gradient[0] * _UNIT_X, derivatives.gradient[1] * _UNIT_Y
     xx, xy, yy = derivatives.hessian
@@ -75,17 +75,18 @@ def _quadratic_model(derivatives: Derivatives) -> tuple[dict[str, Node], Node, N
     divisor = apply("if", _DOWNHILL, area, determinant) + damping * (a + c + damping)
     dx = _ratio((c + damping) * px - b * py, divisor)
     dy = _ratio((a + damping) * py - b * px, divisor)
-    shape = {
+    return {
         "loss": derivatives.loss,
         "slope": size * hypot(px, py),
         "low": size * apply("min", larger, smaller),
         "high": size * apply("max", larger, smaller),
         "distance": hypot(dx, dy),
+        "step_x": dx,
+        "step_y": dy,
         "drop": (gx * dx + gy * dy) / 2,
         "twist": xy,
         "stretch": (xx - yy) / 2,
     }
-    return shape, dx, dy
 
 
 @lru_cache(maxsize=64)
@@ -93,22 +94,22 @@ def newton(derivatives: Derivatives) -> Program:
     """Newton's method, which heads for any flat point; with `downhill`, for a minimum.
 
     With no steps it is a probe. `low` and `high` are the Hessian's eigenvalues; the flat point of
-    the quadratic model lies `distance` away and `drop` lower.
+    the quadratic model lies one `step` back, `distance` away and `drop` lower.
     """
-    shape, dx, dy = _quadratic_model(derivatives)
+    shape = _quadratic_model(derivatives)
     better = apply("if", _DOWNHILL, apply("at_most", derivatives.loss, symbol("best")), 1)
     best = _keep_best(better, derivatives.loss)
     step = {
-        name: apply("if", better, now, symbol(name))
-        for name, now in (("dx", dx), ("dy", dy), ("length", shape["distance"]))
+        name: apply("if", better, shape[name], symbol(name))
+        for name in ("step_x", "step_y", "distance")
     }
-    taken = apply("min", symbol("radius"), symbol("length"))
+    taken = apply("min", symbol("radius"), symbol("distance"))
     widened = apply("min", _REACH, apply("max", symbol("radius"), 3 * taken))
     radius = apply("if", better, widened, taken / 4)
-    shrink = apply("min", 1, radius / step["length"])
+    shrink = apply("min", 1, radius / step["distance"])
     trial = {
-        "x": best["best_x"] - shrink * step["dx"] * _UNIT_X,
-        "y": best["best_y"] - shrink * step["dy"] * _UNIT_Y,
+        "x": best["best_x"] - shrink * step["step_x"] * _UNIT_X,
+        "y": best["best_y"] - shrink * step["step_y"] * _UNIT_Y,
     }
     outputs = {"guard": ZERO, "x": symbol("best_x"), "y": symbol("best_y")} | shape
     initial = START | _FIRST_TRIAL | dict.fromkeys(step, ZERO)

@@ -21,6 +21,7 @@ _ROUNDS = 11
 _RINGS_AWAY = np.array([1.0, 4, 16, 64, 256])
 _NEGLIGIBLE = 1e-12
 """Of a ring's range of heights: what an error in the centre's place can cause."""
+_STRIDES, _STRIDE_RADII = 16, np.geomspace(1 / 8, 1e-7, 18)
 _CLOSING_IN = np.array([1e-4, 1e-7, 1e-10])
 
 
@@ -67,6 +68,22 @@ def least_on_rings(
     middles = np.broadcast_to(np.angle(towards), (len(centres), len(_QUARTERS)))
     angles, least = least_along(heights, middles, half_angle)
     return radii * np.exp(1j * angles), sign * least
+
+
+def along_crease(view: View, place: Places) -> Places:
+    """The bottom of the crease that a place is on, too sharp for any step to stay in.
+
+    A ring around the place crosses the crease, so its lowest point is on the crease again.
+    """
+    height = view.heights(place)[0]
+    for _ in range(_STRIDES):
+        offsets, heights = least_on_rings(view, np.repeat(place, len(_STRIDE_RADII)), _STRIDE_RADII)
+        places = view.moved(place, offsets.ravel())
+        heights = np.where(view.holds(places), heights.ravel(), np.inf)
+        if not heights.min() < height - rounding(view, place)[0] / 8:
+            break
+        place, height = places[[heights.argmin()]], heights.min()
+    return place
 
 
 def rounding(view: View, places: Places) -> Floats:

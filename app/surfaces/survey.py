@@ -43,6 +43,7 @@ _LONG_DESCENTS, _DIRECT_SEARCHES = 8, 64
 _RUGGED = 8
 """With more hollows than this, the grid may have missed the deepest."""
 _CLOSER_LOOKS, _CLOSER_SIDE, _CLOSER_HOLLOWS = 12, 64, 96
+_FARTHEST_KINK = 1e6
 _RELIEF_SHARE = 0.05
 
 
@@ -145,6 +146,9 @@ def _closer_looks(view: View, ends: Places, flat: Mask, relief: float) -> Places
         if abs(view.offsets(lower, best)[0]) < half / 2:
             half /= 8
         best, height = lower, new_height
+    if len(best) and view.loss.derivatives.has_kinks:
+        lowest = _lowest_in_view(view, np.concatenate([best, found]))[0]
+        found = np.concatenate([found, rings.along_crease(view, lowest)])
     return found
 
 
@@ -200,7 +204,9 @@ def survey(view: View, saddles: bool = True) -> Survey:
         starts = np.append(starts, 0)
     ends, flat = _bottoms(view, starts)
     far = ~view.holds(ends)
-    usable = ~far | (_has_a_far_side(view, starts, ends) & (flat | view.loss.derivatives.has_kinks))
+    # Very far out, too few digits are left to tell a kink from rounding.
+    at_kink = view.loss.derivatives.has_kinks & (view.outside_by(ends) < _FARTHEST_KINK)
+    usable = ~far | (_has_a_far_side(view, starts, ends) & (flat | at_kink))
     bottoms = np.concatenate([ends[usable], _closer_looks(view, ends, flat, relief)])
     # Off centre, so that no seed starts on a line of symmetry.
     side = effort.newton_side if saddles else 0
@@ -213,6 +219,8 @@ def survey(view: View, saddles: bool = True) -> Survey:
     best, depth = _lowest_in_view(view, bottoms)
     edge = _lowest_on_edge(view, heights, depth + relief)
     margin = SAME_LEVEL * relief + 1e-14 * float(np.nan_to_num(abs(edge), posinf=0))
+    if view.loss.derivatives.has_kinks:
+        margin += float(rings.rounding(view, best).sum())
     floor = np.min(points["loss"][points["kind"] == MINIMUM], initial=np.inf)
     pole = bool(depth < floor - margin and rings.is_pole(view, best)[0])
     if depth < min(floor, edge) - margin and not pole:
