@@ -28,7 +28,7 @@ class Resting(NamedTuple):
     """The index among the minima of that point, or else of one that it is beside, or -1."""
 
 
-def _kind_by_shape(surface: Surface, ends: Places, at: Rows) -> Integers:
+def _kind_by_shape(surface: Surface, at: Rows) -> Integers:
     """By the slope and the curvature at each end: for the points that the survey missed."""
     close = (at["distance"] < AT_POINT) & (np.abs(at["drop"]) <= surface.tolerance)
     gentle, steep = curvatures(at)
@@ -38,25 +38,31 @@ def _kind_by_shape(surface: Surface, ends: Places, at: Rows) -> Integers:
     # A canyon or a shelf only looks level. The survey can tell whether there are such valleys.
     on_floor = (at["high"] > gentle) & surface.minima["valley"].any()
     kinds = np.where(level, np.where(on_floor, MINIMUM, NONE), kind_by_curvature(at))
-    bowls = close & (kinds == MINIMUM)
     if surface.derivatives.has_kinks:
         # Beside a cusp the curvature is negative, though the cusp may be a minimum.
-        close = bowls.copy()
-    if bowls.any():
-        # On x^3 the model shows a minimum too, but the surface falls on beyond it.
+        close &= kinds == MINIMUM
+    return np.where(close, kinds, NONE)
+
+
+def _without_slopes(surface: Surface, ends: Places, at: Rows, kinds: Integers) -> Integers:
+    """On x^3 the quadratic model shows a minimum too, but the surface falls on beyond it."""
+    if np.count_nonzero(bowls := kinds == MINIMUM):
         steps = -OVERSHOOT * places_of(at["step_x"], at["step_y"])
         beyond = surface.view.heights(surface.view.moved(ends, steps)[bowls])
         floors = (at["loss"] - 2 * np.abs(at["drop"]))[bowls]
-        close[bowls] = ~(beyond < floors - 1e-13 * np.abs(floors) - 1e-9 * surface.tolerance)
-    return np.where(close, kinds, NONE)
+        falls_on = beyond < floors - 1e-13 * np.abs(floors) - 1e-9 * surface.tolerance
+        kinds[bowls] = np.where(falls_on, NONE, MINIMUM)
+    return kinds
 
 
 def resting_places(surface: Surface, ends: Places, at: Rows) -> Resting:
     """`at` is the probe of the surface's view at `ends`."""
     view, points, tolerance = surface.view, surface.survey.points, surface.tolerance
-    kinds, floors = _kind_by_shape(surface, ends, at), at["loss"] - at["drop"]
+    kinds, floors = _kind_by_shape(surface, at), at["loss"] - at["drop"]
     if not len(points):
-        return Resting(kinds, floors, ends, np.full(len(ends), -1))
+        return Resting(
+            _without_slopes(surface, ends, at, kinds), floors, ends, np.full(len(ends), -1)
+        )
     is_minimum, heights = points["kind"] == MINIMUM, points["loss"].copy()
     here, there = view.offsets(ends), view.offsets(points["place"])
     # A point at the run's own height comes before a nearer one, so a ripple cannot hide it.
@@ -67,6 +73,7 @@ def resting_places(surface: Surface, ends: Places, at: Rows) -> Resting:
     # Where the shape shows a point of its own, only the same point may overrule it.
     reach = np.where(kinds == NONE, NEAR, OVERSHOOT * at["distance"] + 10 * FLAT)
     listed = (level >= 0) & (on_floor | (np.abs(here - there[level]) < reach))
+    kinds = _without_slopes(surface, ends, at, np.where(listed, NONE, kinds))
     if not surface.is_catalogued and surface.lowest in surface.minima["loss"][:1].tolist():
         # This tolerance is chosen so that only a minimum in view can be as low, listed or not.
         floor = surface.minima["loss"][0]

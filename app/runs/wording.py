@@ -39,14 +39,14 @@ def _minimum(surface: Surface, verdict: Verdict) -> str:
     if valley:
         where += ", one of many that adjoin"
     if len(minima) and minima["loss"][0] < floor - surface.tolerance:
-        deeper = _place(surface, minima["place"][0])
+        deeper = _place(surface, complex(minima["place"][0]))
         return f"Reached a local minimum at {where}; a deeper one lies at {deeper}."
     if basin < 0:
         outside = not surface.view.holds(places_of(end.real, end.imag))
         return f"Reached a minimum at {where}{', outside the home view' * outside}."
     if lowest is None or lowest < floor - surface.tolerance:
         return f"Reached a local minimum at {where}; the loss falls lower elsewhere."
-    if valley or (minima["loss"] <= floor + surface.tolerance).sum() > 1:
+    if valley or (len(minima) > 1 and minima["loss"][1] <= floor + surface.tolerance):
         return f"Reached a lowest minimum at {where}."
     return f"Reached the {'lowest ' * (len(minima) > 1)}minimum at {where}."
 
@@ -81,14 +81,14 @@ def _why_it_stopped(optimizer: Optimizer, verdict: Verdict, trace: Rows) -> str:
 def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = False) -> str:
     """What the path shows. `path` has `x`, `y` and `loss` up to the last finite step."""
     steps, basin = len(path["loss"]) - 1, verdict.basin
+    if verdict.reason == Reason.MINIMUM:
+        return _minimum(surface, verdict)
     here = _place(surface, complex(path["x"][-1], path["y"][-1]))
     minimum, beside = f"a minimum near {here}", f"near {here}"
     if basin >= 0 and not surface.minima["valley"][basin]:
-        minimum = f"the minimum at {_place(surface, surface.minima['place'][basin])}"
+        minimum = f"the minimum at {_place(surface, complex(surface.minima['place'][basin]))}"
         beside = f"around {minimum}"
     match verdict.reason:
-        case Reason.MINIMUM:
-            return _minimum(surface, verdict)
         case Reason.SADDLE | Reason.PEAK:
             kind = "saddle" if verdict.reason == Reason.SADDLE else "maximum"
             return f"Sits on a {kind} at {_place(surface, verdict.place)}."

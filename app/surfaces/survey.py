@@ -208,6 +208,11 @@ def survey(view: View, saddles: bool = True) -> Survey:
     at_kink = view.loss.derivatives.has_kinks & (view.outside_by(ends) < _FARTHEST_KINK)
     usable = ~far | (_has_a_far_side(view, starts, ends) & (flat | at_kink))
     bottoms = np.concatenate([ends[usable], _closer_looks(view, ends, flat, relief)])
+    if len(starts) and far.all():
+        # The way down can slide out along a level valley. A ring crosses it where it was.
+        offsets, lows = rings.least_on_rings(view, starts[:1], 2 / effort.grid_side)
+        crossings = view.moved(starts[:1], offsets[0, np.argsort(lows[0])[:2]])
+        bottoms = np.concatenate([bottoms, crossings[view.holds(crossings)]])
     # Off centre, so that no seed starts on a line of symmetry.
     side = effort.newton_side if saddles else 0
     seeds = view.grid(view.moved(view.centre, -0.0011 + 0.0015j), 0.48, side).ravel()
