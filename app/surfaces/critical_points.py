@@ -30,7 +30,7 @@ _WELL_CURVED = 1e-7
 _VISIBLE_CURVATURE, _VISIBLE_SPREAD = 1e-3, 1e-12
 """Of the relief. Ripples below both are plain ground."""
 _SAME_POINT, _VALLEY_SPACING = 1 / 500, 1 / 10
-_MOST_RINGS = 160
+_MOST_RINGS, _MOST_RINGS_ON_DATA = 160, 3
 
 
 def kind_by_curvature(at: Rows) -> Integers:
@@ -128,11 +128,12 @@ def classify(view: View, bottoms: Places, others: Places, relief: float) -> Poin
     unsure = np.flatnonzero(~sure)
     unsure = unsure[np.argsort(at["loss"][unsure], kind="stable")]
     unsure = unsure[distinct(view, places[unsure], _SAME_POINT)]
-    if len(unsure) > _MOST_RINGS:
+    most = _MOST_RINGS_ON_DATA if view.loss.rows else _MOST_RINGS
+    if len(unsure) > most:
         levels = (at["loss"][unsure] / (SAME_LEVEL * relief)).round()
         spaced = distinct(view, places[unsure], 2 * _VALLEY_SPACING, levels)
         # The lowest all stay, since they may be equal minima that lie apart.
-        unsure = unsure[np.union1d(np.arange(_MOST_RINGS // 8), spaced)[:_MOST_RINGS]]
+        unsure = unsure[np.union1d(np.arange(most // 8), spaced)[:most]]
     judged = points[unsure]
     if len(unsure):
         floor = np.min(at["loss"][view.holds(places)], initial=np.inf)
