@@ -58,6 +58,10 @@ def check(scenario, index, remedy):
     if now.settled_at is None:
         assert now.loss[-1] < now.loss[0]
         assert was.outcome in FAILURES or now.loss[-1] < was.loss[-1]
+        floor = before.plan.surface.lowest
+        if floor is not None and now.outcome != "minimum":
+            bar = was.loss[0] if was.outcome in FAILURES else min(was.loss[0], was.loss[-1])
+            assert now.loss[-1] - floor <= 0.8 * (bar - floor)
     assert was.settled_at is None or was.outcome in FAILURES
 
     change, achieved = remedy.say.split(": ")
@@ -97,6 +101,7 @@ OBVIOUS = {
     "a pit among many": (one("gd", {"surface": "rastrigin"}), "Start at"),
     "steps of one size": (one("lion", lr=0.1), "Use .* decay|Lower the rate"),
     "a rule that cannot work": ({"optimizers": [{"rule": "w = w + 0*lr*g"}]}, "Switch to GD"),
+    "a rule that climbs": ({"optimizers": [{"rule": "w = w + lr*g"}]}, "Switch to GD"),
     "a step off the surface": (
         one("gd", {"surface": {"formula": "x*log(x) + y^2"}, "start": [2, 1]}, lr=2),
         "Lower the rate",
@@ -141,18 +146,22 @@ def test_a_run_held_by_weight_decay_is_not_stopped_on_its_way(start):
     assert (path, run.outcome) == (("name",), "minimum")
 
 
-def test_a_low_point_on_the_way_is_no_remedy():
-    # Before it has converged, a smaller rate would end just as the run passes the true minimum.
+@pytest.mark.parametrize(("x", "steps"), [(2.9, 40), (2.05, 40), (2.05, 1000)])
+def test_a_low_point_on_the_way_is_no_remedy(x, steps):
+    # A smaller rate would end just as the run passes the true minimum, on its way to x = 4/3.
     rule = {"rule": "w -= lr*(g + w)", "lr": 0.02}
-    scenario = {"surface": {"formula": "(x - 2)^2 + y^2"}, "start": [2.9, 0], "steps": 40}
+    scenario = {"surface": {"formula": "(x - 2)^2 + y^2"}, "start": [x, 0], "steps": steps}
     assert cured(scenario | {"optimizers": [rule]})[0] == ("name",)
 
 
 def test_a_lucky_rate_is_passed_over():
-    scenario = one("gd", {"surface": "beale"}, lr=1)
-    lr = cured(scenario)[1].scenario.optimizers[0].lr
-    for factor in (0.96, 1, 1.04):
-        assert lab.run(one("gd", {"surface": "beale"}, lr=lr * factor)).runs[0].settled_at
+    def at(lr):
+        return one("gd", {"surface": "rosenbrock"}, lr=lr)
+
+    assert [bool(lab.run(at(lr)).runs[0].settled_at) for lr in (0.002, 0.0021)] == [True, False]
+    lr = cured(at(1))[1].scenario.optimizers[0].lr
+    assert lr != 0.002
+    assert all(lab.run(at(lr * off)).runs[0].outcome == "moving" for off in (0.96, 1.04))
 
 
 def test_the_smallest_of_the_good_changes_is_taken():
@@ -204,9 +213,11 @@ def test_a_default_rate_does_not_follow_a_changed_beta():
 
 
 def test_the_view_and_the_target_do_not_follow_a_changed_start():
-    wells = {"formula": "((x - 50)^2 - 1)^2/(1 + (x - 50)^2) + y^2"}
-    scenario = one("gd", {"surface": wells, "start": [50, 400]}, lr=0.1)
-    assert cured(scenario)[0] == ("start",)
+    # The view grows to take in this start, where there is no slope at all.
+    mesa = {"formula": "min(((x - 50)^2 + y^2)/1e5, 1)"}
+    path, remedy, _ = cured(one("gd", {"surface": mesa, "start": [400, 0]}))
+    assert path == ("start",)
+    assert remedy.scenario.surface.domain[0][1] > 400
 
 
 @pytest.mark.parametrize("filled", [False, True])
