@@ -101,7 +101,10 @@ OBVIOUS = {
     "a pit among many": (one("gd", {"surface": "rastrigin"}), "Start at"),
     "steps of one size": (one("lion", lr=0.1), "Use .* decay|Lower the rate"),
     "a rule that cannot work": ({"optimizers": [{"rule": "w = w + 0*lr*g"}]}, "Switch to GD"),
-    "a rule that climbs": ({"optimizers": [{"rule": "w = w + lr*g"}]}, "Switch to GD"),
+    "a rule that shakes": (
+        {"optimizers": [{"rule": "w += lr*cos(pi*t)", "lr": 99}], "steps": 301},
+        "Switch to",
+    ),
     "a step off the surface": (
         one("gd", {"surface": {"formula": "x*log(x) + y^2"}, "start": [2, 1]}, lr=2),
         "Lower the rate",
