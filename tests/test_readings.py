@@ -162,6 +162,7 @@ def test_pasted_formulas_are_read(text, expected):
                 ("beta1*w + beta2", "beta1", "unclear which two"),
                 ("w1 + w2 + w3", "w3", "two weights"),
                 ("f(a, b, c) = a + b + c", "a, b, c", "two weights"),
+                ("x_{1} + x_{3}", "x_{3}", "0 and 1, or 1 and 2"),
                 ("x[0] + x[2]", "x[2]", "0 and 1, or 1 and 2"),
                 ("x[1]^2", "x[1]", "0 and 1, or 1 and 2"),
                 ("x[0] + y", "x[0]", "on one name"),

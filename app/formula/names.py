@@ -43,10 +43,12 @@ _PYTHON_WORDS = {
 
 
 def _parts(token: Token, parts: Sequence[str]) -> Iterator[Token]:
+    """The last part runs to the token's end, since `x_{1}` is longer than its name."""
     at, end = extent(token)
-    for part in parts:
-        yield token_at("NAME", part, (min(at, end), min(at + len(part), end)))
-        at += len(part)
+    for number, part in enumerate(parts, 1):
+        stop = end if number == len(parts) else min(at + len(part), end)
+        yield token_at("NAME", part, (at, stop))
+        at = stop
 
 
 def _run_together(name: str) -> str | None:
