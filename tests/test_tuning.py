@@ -190,6 +190,14 @@ def test_the_tuner_says_what_it_could_not_do(optimizer, fields, words, diverges,
     assert found.lr < 1e6
 
 
+@pytest.mark.parametrize("surface", ["pure_saddle", {"formula": "x^2 - y^4"}])
+def test_falling_for_ever_is_not_the_lowest_loss(surface):
+    tuning = lab.tune(surface=surface, optimizers=["gd", "momentum"], criterion="final_loss")
+    for found, run in zip(tuning.evidence, lab.run(tuning.scenario).runs, strict=True):
+        assert run.outcome not in FAILED
+        assert not found.nearby.diverges
+
+
 def test_nearby_starts_stay_on_the_surface():
     found = tuned("adam", surface={"formula": "x - log(x) + y^2"}, start=[0.01, 1])
     assert found.settled_at <= found.nearby.settled_at
@@ -267,6 +275,14 @@ def test_a_refusal_names_the_cure(post, fields, field, words):
 
 
 def test_settling_by_luck_ranks_behind_settling_dependably():
+    league = lab.league(surfaces=["monkey_saddle"], optimizers=["gd", "rmsprop"], betas=False)
+    lucky, steady = league.fixtures[0].results
+    assert lucky.nearby.settled_at is None
+    assert lucky.settled_at < steady.settled_at <= steady.nearby.settled_at
+    assert league.fixtures[0].ranks == [2, 1]
+
+
+def test_settling_beside_divergence_ranks_last():
     steady = {"rule": "w -= 0.025*g + 0*lr", "label": "Steady"}
     fixture = lab.league(
         surfaces=["beale"], optimizers=["gd", steady], lr_range=[0.0383, 0.0384]

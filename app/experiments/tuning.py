@@ -23,6 +23,8 @@ from .trials import UNNUDGED, Steps, Trials, nearby_starts, run_together
 
 CURVE_POINTS = 161
 _MOST_TRIALS, _FEWEST_TRIALS = 8192, 64
+_MOST_FOR_THE_RATE = 2048
+"""More find nothing better on the built-in surfaces."""
 _FEWEST_WITH_BETAS = 192
 """Fewer often miss the best, so a default budget may cost up to `_STRETCH` times more for these."""
 _STRETCH = 4
@@ -49,7 +51,7 @@ class TuneRequest(Scenario):
     criterion: Annotated[Criterion, AnyCase] = "settled_at"
     """Settle soonest, or end with the lowest loss, in the worst of the nearby runs."""
     budget: Annotated[int, Field(ge=16, le=limits.TUNING_BUDGET), NotSwitch] | None = None
-    """Trials for each optimizer. Default: 4,096, or 8,192 with betas; fewer if runs are costly."""
+    """Trials for each optimizer. Default: 2,048, or 8,192 with betas; fewer if runs are costly."""
     betas: BetasField = False
     """Also tune the first two betas (true) or the first ("first"), and Adadelta's eps."""
     hold: Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=64)] = Field(
@@ -272,12 +274,12 @@ def searches_for(request: TuneRequest) -> list[Search]:
 
 
 def affordable_budget(searches: Sequence[Search], most: int, work: int) -> int:
-    """`most` trials, or as many as `work` pays for. The rate alone needs half of each."""
+    """`most` trials, or as many as `work` pays for. The rate alone needs fewer."""
     affordable = most * work // sum(search.trials.work(most) for search in searches)
     if any(search.ladders for search in searches):
         affordable = max(affordable, min(_FEWEST_WITH_BETAS, _STRETCH * affordable))
     else:
-        most, affordable = most // 2, affordable // 2
+        most, affordable = _MOST_FOR_THE_RATE, affordable // 2
     return min(most, max(1, affordable // _FEWEST_TRIALS) * _FEWEST_TRIALS)
 
 
