@@ -16,6 +16,7 @@ from ..scenario.arrays import Numbers, Series
 from ..scenario.inputs import ScenarioError
 from ..scenario.job import VALUE_WORK, Job
 from ..scenario.models import Scenario
+from ..surfaces.surface import BUILT_IN_TOLERANCE
 
 _FIELDS = ("outcome", "reached_at", "settled_at")
 
@@ -55,6 +56,12 @@ class Race:
     @property
     def scenario(self) -> Scenario:
         return self.plan.scenario
+
+    @property
+    def loss_unit(self) -> float:
+        """A power of ten that is to this surface what a loss of 1 is to a built-in one."""
+        tolerance = self.plan.surface.tolerance or BUILT_IN_TOLERANCE
+        return 10.0 ** round(math.log10(tolerance / BUILT_IN_TOLERANCE))
 
     @property
     def floor(self) -> float | None:

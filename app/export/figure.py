@@ -107,8 +107,8 @@ def _loss_axis(race: Race) -> Json:
     axis: Json = {"anchor": "x2", "title": {"text": "Loss"}, "gridcolor": "#e5e9ef"}
     if (floor := race.floor) is None:
         return axis
-    top = max(float(race.runs[0].loss[0]) - floor, 1e-9)
-    bottom = max(min(float(run.loss.min()) for run in race.runs) - floor, 1e-12)
+    top = max(float(race.runs[0].loss[0]) - floor, 1e-9 * race.loss_unit)
+    bottom = max(min(float(run.loss.min()) for run in race.runs) - floor, 1e-12 * race.loss_unit)
     decades = (np.log10([bottom, top]) + np.array([-0.5, 1])).tolist()
     title = {"text": "Loss above the minimum"}
     return axis | {"title": title, "type": "log", "exponentformat": "power", "range": decades}
@@ -138,7 +138,7 @@ def figure(race: Race, job: Job, animated: bool = True) -> Json:
     # Each moving trace's index, its points, and how many steps it trails behind it.
     movers: dict[int, tuple[Floats, Floats, int]] = {}
     for index, run in enumerate(race.runs):
-        excess = run.loss if floor is None else np.maximum(run.loss - floor, 1e-16)
+        excess = run.loss if floor is None else np.maximum(run.loss - floor, 1e-16 * race.loss_unit)
         curve = np.arange(len(excess), dtype=np.float64), excess
         for on_chart, (x, y) in ((False, on_stage(run, grid)), (True, curve)):
             data += _line_and_head(index, run.label, x, y, on_chart, animated)

@@ -9,7 +9,7 @@ from ..scenario.choices import Definition
 X, Y = symbol("x"), symbol("y")
 START = {"x": symbol("start.x"), "y": symbol("start.y")}
 BY_START = frozenset(node.name for node in START.values())
-_KINKED = {"abs", "min", "max", "if", "sqrt", "pow", "sign", "floor", "less", "at_most"}
+_KINKED = {"abs", "min", "max", "if", "sqrt", "pow", "sign", "floor", "mod", "less", "at_most"}
 
 
 class Derivatives:

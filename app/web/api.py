@@ -58,9 +58,9 @@ class SweepReply(BaseModel):
 def is_small(surface: SurfaceSpec, scenario: Scenario | None = None) -> bool:
     """Whether compiling and surveying it takes no more than a few milliseconds."""
     optimizers = scenario.optimizers if scenario else []
-    typed = 4 * len(surface.formula or "") + sum(each.typed_length for each in optimizers)
     return (
-        typed < _SHORT_TEXT
+        sum(each.typed_length for each in optimizers) < _SHORT_TEXT
+        and surface.formula is None
         and not surface.data
         and surface.params.get("rows", 0) <= _FEW_ROWS
         and all(name.islower() for name in surface.params)

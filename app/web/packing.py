@@ -36,6 +36,7 @@ def packed_race(race: Race) -> dict[str, Any]:
             "message": run.message,
             "reached_at": run.reached_at,
             "settled_at": run.settled_at,
+            "default_lr": optimizer.default_lr,
             "batch_size": optimizer.batch_size or plan.surface.rows,
             "steps_per_epoch": optimizer.steps_per_epoch,
         }
@@ -43,6 +44,7 @@ def packed_race(race: Race) -> dict[str, Any]:
     ]
     facts = {
         "floor": floor,
+        "loss_unit": race.loss_unit,
         "target": plan.target,
         "home": race.scenario.surface.domain,
         "rows": plan.surface.rows,

@@ -86,6 +86,7 @@ interface Run {
   excess: Float64Array;
   rate: Float64Array | null;
   final_loss: number;
+  default_lr: number;
   outcome: string;
   message: string;
   reached_at: number | null;
@@ -97,6 +98,8 @@ interface Race {
   scenario: Scenario & { start: Pair };
   runs: Run[];
   floor: number | null;
+  /** To this surface what a loss of 1 is to a built-in one. */
+  loss_unit: number;
   target: number | null;
   home: Domain;
   weights: [string, string];

@@ -15,7 +15,7 @@ const chosen = new Signal({ axes: /** @type {Axis[]} */ ([]), field: "settled_at
 const map = new Signal(/** @type {Loose} */ (null));
 
 /** Every setting of the followed run that can be swept, with a range to start from. @param {Race} shown @returns {Axis[]} */
-function sweepable({ scenario, home }) {
+function sweepable({ scenario, runs, home }) {
   const spec = scenario.optimizers[focused()];
   const declared = entryOf(catalog.optimizers, spec)?.params ?? [];
   const numbers = Object.entries(spec.params).filter(([, value]) => typeof value === "number");
@@ -31,7 +31,9 @@ function sweepable({ scenario, home }) {
     to,
     scale: "linear",
   }));
-  return [{ over: "lr", from: 0.001, to: 10, scale: "log" }, ...params, ...starts];
+  const usual = Math.round(Math.log10(runs[focused()].default_lr));
+  const [from, to] = [-2, 2].map((decades) => Number(`1e${usual + decades}`));
+  return [{ over: "lr", from, to, scale: "log" }, ...params, ...starts];
 }
 
 /** The object and key that hold a swept setting. @param {Scenario} within @param {string} over @returns {[Loose, string | number]} */
@@ -83,7 +85,11 @@ async function draw(shown, reply) {
   const z = cells((value, outcome) =>
     value === null || failed(outcome)
       ? null
-      : Math.log10(field === "settled_at" ? Math.max(value, 1) : Math.max(value - floor, 1e-12)),
+      : Math.log10(
+          field === "settled_at"
+            ? Math.max(value, 1)
+            : Math.max(value - floor, 1e-12 * shown.loss_unit),
+        ),
   );
   const [low, high] = extent(z);
   const ticks = [0, 0.5, 1].map((share) => low + share * (high - low));
@@ -106,7 +112,7 @@ async function draw(shown, reply) {
     row.map((loss, i) =>
       loss === null || failed(reply.outcome[j][i])
         ? null
-        : Math.log10(Math.max(loss - (shown.floor ?? loss - 1), 1e-3)),
+        : Math.log10(Math.max(loss - (shown.floor ?? loss - 1), 1e-3 * shown.loss_unit)),
     ),
   );
   const traces = [

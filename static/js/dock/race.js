@@ -29,19 +29,20 @@ export function timeAxis({ rows }) {
 }
 
 /** In coarse steps, so that the axis keeps still while a slider moves. @param {Race} shown @returns {Pair} */
-function lossDecades({ runs, floor }) {
-  const start = Math.log10(Math.max(runs[0].excess[0], 1e-6));
+function lossDecades({ runs, floor, loss_unit: unit }) {
+  const start = Math.log10(Math.max(runs[0].excess[0] / unit, 1e-6));
   const [least, most] = extent(
     runs.map((run) => run.excess),
-    -1,
-  ).map((value) => Math.log10(Math.max(value, 1e-30)));
+    -unit,
+  ).map((value) => Math.log10(Math.max(value / unit, 1e-30)));
   const top = Math.floor(start) + (most > Math.floor(start) + 2 ? 5 : 2);
   const comesBack = runs.some(({ excess }) => {
-    const deep = excess.findIndex((value) => value < 1e-14);
-    return deep >= 0 && excess.findLastIndex((value) => value > 1e-6) > deep;
+    const deep = excess.findIndex((value) => value < 1e-14 * unit);
+    return deep >= 0 && excess.findLastIndex((value) => value > 1e-6 * unit) > deep;
   });
-  if (comesBack) return [floor ? -16 : -24, top];
-  return [Math.min(least < -4 ? -8 : -4, top - 4), top];
+  const bottom = comesBack ? (floor ? -16 : -24) : Math.min(least < -4 ? -8 : -4, top - 4);
+  const shift = Math.round(Math.log10(unit));
+  return [bottom + shift, top + shift];
 }
 
 /** @param {Race} shown @returns {Pair} */
@@ -63,7 +64,7 @@ function drawLoss(chart, shown) {
     ...time,
     log,
     y: log ? lossDecades(shown) : lossRange(shown),
-    yTitle: Math.abs(floor) > 1e-12 ? "loss above the minimum" : "loss",
+    yTitle: Math.abs(floor) > 1e-12 * shown.loss_unit ? "loss above the minimum" : "loss",
   });
   if (shown.target !== null) {
     const height = chart.down(shown.target - floor);
