@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from .formula import Formula
 from .graph import constant
@@ -13,6 +14,12 @@ _STEPS = ((1, (0.37, 0.71)), (2, (0.61, 0.29)), (10_000, (1e-30, 1e-30)))
 _RATE = 0.01
 # Each costs a pass over the rule.
 _MOST_CANDIDATES = 4
+
+
+class Velocity(NamedTuple):
+    name: str
+    holds_rate: bool
+    """Whether it is in proportion to the rate, as in Keras's v = beta*v - lr*g."""
 
 
 def _scaled(pair: tuple[float, ...], factor: float) -> tuple[float, ...]:
@@ -27,21 +34,23 @@ def _differ(first: tuple[float, ...], second: tuple[float, ...]) -> bool:
     return all(map(math.isfinite, (*first, *second))) and not _alike(first, second)
 
 
-def velocity_of(rule: Formula, settings: Mapping[str, float]) -> str | None:
+def velocity_of(rule: Formula, settings: Mapping[str, float]) -> Velocity | None:
     """The first state that turns round with the gradient, remembers it, and steers the step."""
     fixed = {name: (float(value),) * 2 for name, value in settings.items()}
 
-    def step(state: _Pairs, at: int, side: float = 1, slope: float = 1) -> _Pairs:
+    def step(
+        state: _Pairs, at: int, side: float = 1, slope: float = 1, lr: float = _RATE
+    ) -> _Pairs:
         t, g = _STEPS[at]
         given = {"w": _scaled(_WEIGHT, side), "g": _scaled(g, side * slope)}
-        values = fixed | state | given | {"t": (t, t), "lr": (_RATE, _RATE)}
+        values = fixed | state | given | {"t": (t, t), "lr": (lr, lr)}
         scope = {name: tuple(map(constant, pair)) for name, pair in values.items()}
         list(rule.trace(scope))
         return {name: tuple(n.value or 0.0 for n in scope[name]) for name in (*rule.state, "w")}
 
-    def history(side: float, slope: float) -> _Pairs:
+    def history(side: float, slope: float, lr: float = _RATE) -> _Pairs:
         rest: _Pairs = dict.fromkeys(rule.state, (0.0, 0.0))
-        return step(step(rest, 0, side, slope), 1, side, slope)
+        return step(step(rest, 0, side, slope, lr), 1, side, slope, lr)
 
     if not rule.state:
         return None
@@ -57,5 +66,6 @@ def velocity_of(rule: Formula, settings: Mapping[str, float]) -> str | None:
     for name in candidates[:_MOST_CANDIDATES]:
         turned = step(state | {name: _scaled(state[name], -1)}, 2)
         if _differ(turned[name], onward[name]) and _differ(turned["w"], onward["w"]):
-            return name
+            doubled = history(1, 1, 2 * _RATE)[name]
+            return Velocity(name, _alike(doubled, _scaled(state[name], 2)))
     return None

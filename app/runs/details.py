@@ -66,7 +66,9 @@ def details_of(plan: Plan, optimizer: Optimizer, trace: Rows) -> Details:
     ]
     state = {line.name: Pair(line.x, line.y) for line in lines if line.name in formula.state}
     velocity = velocity_of(formula, optimizer.rule.settings)
-    direction = state[velocity] if velocity else Pair(gx, gy)
+    direction = state[velocity.name] if velocity else Pair(gx, gy)
+    if velocity and velocity.holds_rate:
+        direction = Pair(direction.x / rate, direction.y / rate)
     update = Pair(np.diff(x), np.diff(y))
     # A step too small to change the position says nothing about the rate.
     effective = [
@@ -84,7 +86,7 @@ def details_of(plan: Plan, optimizer: Optimizer, trace: Rows) -> Details:
         update,
         Pair(*effective),
         state,
-        velocity,
+        velocity.name if velocity else None,
         lines,
         curvature,
     )
