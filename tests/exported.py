@@ -62,6 +62,8 @@ SCENARIOS = [
             {"formula": "f(y, x) = x^2 + 3y^2 if y > 1 else x*y + mod(2, x) + 3 % x + 2 // y"},
             {"formula": r"L(\lambda, e) = \sqrt[3]{e} + \frac{\lambda^2}{2}"},
             {"formula": "J(w, b) = b^2"},
+            {"formula": "sqrt(x - 2) if x > 2 else x^2 + y^2"},
+            {"formula": "x*y if x > 2 else 1"},
         )
     ),
     {

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from textwrap import fill
 
 from ..catalog.optimizers import Torch
+from ..formula.formula import Formula
 from ..formula.python import Library, Printer, graph_lines, identifier
 from ..formula.syntax import Line
 from ..runs.plan import Optimizer, Plan
@@ -47,7 +48,7 @@ class _Script:
             if name in used
         ]
 
-    def _lines(self, choice: Choice, result: str = "") -> list[str]:
+    def _lines(self, choice: Choice, result: str = "", lazy: bool = False) -> list[str]:
         """The formula's lines. `result` names the last line's value."""
         formula, switches = choice.definition.formula, dict(choice.definition.switches)
         lines = [line._replace(value=line.value.with_switches(switches)) for line in formula.lines]
@@ -59,10 +60,11 @@ class _Script:
             for text in self._settings(choice)
             if text.partition(" ")[0] in map(identifier, used)
         ]
-        return needed + self._print(lines, [*formula.given, *formula.state])
+        return needed + self._print(lines, formula, lazy)
 
-    def _print(self, lines: Iterable[Line], defined: list[str]) -> list[str]:
-        return list(map(Printer(self.library, defined).line, lines))
+    def _print(self, lines: Iterable[Line], formula: Formula, lazy: bool = False) -> list[str]:
+        defined = [*formula.given, *formula.state, *formula.parameters]
+        return list(map(Printer(self.library, defined, lazy).line, lines))
 
     def header(self) -> str:
         scenario, surface = self.plan.given, self.plan.surface
@@ -98,19 +100,23 @@ class _Script:
 
     def surface(self) -> str:
         surface = self.plan.surface
-        weights = surface.choice.definition.formula.weights
+        formula = surface.choice.definition.formula
+        weights = formula.weights
         arguments, unpack = "w", [f"{', '.join(map(identifier, weights))} = w"]
         if self.columns:
             arguments = "w, rows=slice(None)"
             unpack.append(f"{', '.join(self.columns)} = DATA[:, rows]")
         mean = "{}.mean()" if self.columns else "{}"
-        # A surface that ignores w must still be a tensor that autograd can reach.
+        # Autograd goes through both sides of torch.where, and one may have no value.
+        body = self._lines(surface.choice, "_value", self.library == "torch" and not self.columns)
+        # A surface or a side that ignores w must still be a tensor that autograd can reach.
+        may_be_level = surface.derivatives.row_gradient[0].value == 0 or " else " in "".join(body)
         value = mean.format("_value") + f" + 0 * {identifier(weights[0])}" * (
-            self.library == "torch" and surface.derivatives.row_gradient[0].value == 0
+            self.library == "torch" and may_be_level
         )
         text = _function(
             f"loss({arguments})",
-            [*unpack, *self._lines(surface.choice, "_value"), f"return {value}"],
+            [*unpack, *body, f"return {value}"],
         )
         if self.library == "np":
             slopes = graph_lines(
@@ -123,7 +129,7 @@ class _Script:
                 [
                     *unpack,
                     *self._settings(surface.choice),
-                    *self._print(slopes, [*weights]),
+                    *self._print(slopes, formula),
                     result,
                 ],
             )

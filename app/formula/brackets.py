@@ -35,7 +35,7 @@ def _looks_indexed(bracket: Group, weights: Collection[str]) -> bool:
     items = bracket.items
     offset = _is_offset(items) and items[0].value not in weights
     lone = len(items) == 1 or whole_number(items[1:]) is not None
-    return bracket.value == "[" and (lone or offset or ":" in items)
+    return bracket.value == "{" or (bracket.value == "[" and (lone or offset))
 
 
 def _is_call(
@@ -74,18 +74,24 @@ def refuse_unless_product(
     word, product = name.value, f"For a product, write {name.value}*(...)."
     place = extent(name, bracket)
     counters = _COUNTERS.get(dialect.kind, set()).difference(parameters, assigned)
-    if _looks_indexed(bracket, given) or (
-        dialect.kind in _COUNTERS
-        and (word in given or word in assigned)
-        and _is_earlier_value(word, bracket, counters)
+    is_slice = ":" in bracket.items or bracket.items[:3] == ["."] * 3
+    if (
+        is_slice
+        or _looks_indexed(bracket, given)
+        or (
+            dialect.kind in _COUNTERS
+            and (word in given or word in assigned)
+            and _is_earlier_value(word, bracket, counters)
+        )
     ):
         cure = {
-            "surface": "Only the weights take an index: 0 and 1, or 1 and 2.",
+            "surface": "Only the weights take an index, as in x[0] and x[1], or x(1) and x(2).",
             "rule": "A rule runs on each coordinate, and a name holds its last value until it is "
             f"assigned, so write plain {word}.",
             "schedule": "A schedule gives the rate from the base rate lr, as in lr*0.95^e.",
         }.get(dialect.kind, "")
-        raise FormulaError(f"'{word}' cannot be indexed here. {cure} {product}", place)
+        message = f"'{word}' cannot be indexed like this. {cure}"
+        raise FormulaError(message if is_slice else f"{message} {product}", place)
     listed = any(item.type == "COMMA" for item in bracket.items)
     if word in parameters or word in given or word in assigned or word in ("e", "pi"):
         if listed or (
@@ -101,10 +107,13 @@ def refuse_unless_product(
     is_letter = len(word) == 1 or word in GREEK
     if listed or lone or not is_letter or word in _FUNCTION_LETTERS:
         owner, _, method = word.rpartition(".")
-        if owner and function_named(method):
+        is_value = len(owner) == 1 or owner in (*given, *assigned, *parameters)
+        if owner and function_named(method) and not is_value:
+            cure = f"Write {method}(...) without a prefix."
+        elif owner and function_named(method):
             cure = f"Write {method}({owner}{', ...' if bracket.items else ''})."
         else:
-            cure = CURES.get(word.lower()) or ("" if is_letter else suggest(word, FUNCTIONS))
+            cure = CURES.get(method.lower()) or ("" if is_letter else suggest(word, FUNCTIONS))
         parts = (f"'{word}' is not a function.", cure, "" if owner else product)
         message = " ".join(filter(None, parts))
         raise FormulaError(message, extent(name))

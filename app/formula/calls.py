@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lark import Token
 
 from .errors import FormulaError
-from .functions import INVERSES, function_named
+from .functions import CURES, INVERSES, function_named
 from .groups import Group, Item, called, extent, item_at, joined, matches, starts_a_value
 from .lexer import token_at
 
@@ -100,9 +100,11 @@ def _applied(function: Token, rest: deque[Item]) -> Group:
     if exponent == "-1" and name in INVERSES:
         name, power = INVERSES[name], []
     elif exponent.startswith("-") or (power and name in ("exp", "sqrt")):
+        inverse = CURES.get(f"a{name}", "") if exponent == "-1" else ""
         raise FormulaError(
             f"A power on '{function}' itself is ambiguous here. For a power of its value, "
-            f"write {name or function}(x)^({exponent}).",
+            f"write {name or function}(x)^({exponent})."
+            + (inverse and f" For its inverse at a, {inverse[0].lower()}{inverse[1:]}"),
             extent(function, *power),
         )
     if name:

@@ -9,6 +9,7 @@ from .dialects import RULE, SCHEDULE, SURFACE, Dialect
 from .errors import FormulaError, suggest
 from .functions import CONSTANTS, FUNCTIONS
 from .graph import Node, apply, constant, floor_divide
+from .intent import check_intent
 from .names import MAX_PARAMETERS
 from .syntax import Expr, Line, parse
 from .tokens import tokenize
@@ -100,17 +101,6 @@ def _lower(expr: Expr, scope: Mapping[str, Values], width: int) -> Values:
     return values
 
 
-def _check_eulers_number(expr: Expr) -> None:
-    """In a schedule, e^(-t/10) is a decay that was copied, not a power of the epoch."""
-    base, exponent = expr.args if expr.kind == "^" else (expr, expr)
-    if base is not expr and base.text == "e" and {"e", "t"} & {n.text for n in exponent.names()}:
-        raise FormulaError(
-            "In a schedule, e counts epochs. For the exponential, write exp(...).", expr.span
-        )
-    for argument in expr.args:
-        _check_eulers_number(argument)
-
-
 def _check_targets(lines: tuple[Line, ...], dialect: Dialect, given: tuple[str, ...]) -> None:
     if len(lines) > MAX_LINES:
         raise FormulaError(f"A formula may have {MAX_LINES} lines.", lines[MAX_LINES].span)
@@ -139,13 +129,12 @@ def read(text: str, dialect: Dialect, known: frozenset[str] = frozenset()) -> Fo
     lines = parse(found.tokens, text)
     given = found.weights if dialect.finds_weights else dialect.given
     _check_targets(lines, dialect, given)
+    check_intent(lines, dialect, given, known, text)
     targets = {line.target for line in lines}
     defined = set(given)
     parameters: dict[str, Expr] = {}
     state: dict[str, None] = {}
     for line in lines:
-        if dialect is SCHEDULE:
-            _check_eulers_number(line.value)
         for use in line.value.names():
             name = use.text
             if name in defined:
@@ -157,7 +146,7 @@ def read(text: str, dialect: Dialect, known: frozenset[str] = frozenset()) -> Fo
             elif "." in name or name.startswith("_"):
                 hint = suggest(name, given)
                 raise FormulaError(f"'{name}' is not a name that can be used. {hint}", use.span)
-            elif name not in CONSTANTS:
+            elif name in known or name not in CONSTANTS:
                 parameters.setdefault(name, use)
                 if len(parameters) > MAX_PARAMETERS:
                     raise FormulaError(f"The limit is {MAX_PARAMETERS} parameters.", use.span)

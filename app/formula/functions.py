@@ -95,6 +95,7 @@ CURES = {
     **dict.fromkeys(("atanh", "arctanh"), "Write log((1 + a)/(1 - a))/2."),
     **dict.fromkeys(("grad", "gradient"), "In a rule, g is the gradient at w."),
     **dict.fromkeys(("sigma", "expit"), "For the logistic function, write sigmoid(a)."),
+    "remainder": "For NumPy's, write mod(a, b). For math's, write a - b*floor(a/b + 0.5).",
     "round": "Write floor(a + 0.5).",
     "cbrt": "Write sign(a)*abs(a)^(1/3).",
     "cot": "Write 1/tan(a).",
@@ -109,7 +110,7 @@ CURES = {
 }
 
 _MODULE = re.compile(
-    r"(np|numpy|math|torch|jnp|jax|tf|sp|sympy|nn|f)\.((nn|functional|numpy|math)\.)*", re.I
+    r"(np|numpy|math|torch|jnp|jax|tf|sp|sympy|nn|f)\.((nn|functional|numpy|math|lax)\.)*", re.I
 )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from lark import Token
 
@@ -10,6 +11,7 @@ from .errors import FormulaError, Span
 from .lexer import span_of, token_at
 
 MAX_BRACKETS = 40
+EITHER = "For either of two conditions, write max(x < 0, x > 1)."
 
 _CLOSER = dict(zip("([{|‖⌊⌈", ")]}|‖⌋⌉", strict=True))
 _FENCED = {"|": "abs", "‖": "norm", "⌊": "floor", "⌈": "ceil"}
@@ -57,6 +59,13 @@ def called(function: str, argument: Group) -> Group:
 
 def matches(item: Item | None, kind: str, *values: str) -> bool:
     return item is not None and item.type == kind and (not values or item.value in values)
+
+
+def touching(*items: Item | None) -> bool:
+    """Whether they were typed with no space between."""
+    return all(
+        a is not None and b is not None and a.end_pos == b.start_pos for a, b in pairwise(items)
+    )
 
 
 def item_at(items: Sequence[Item], at: int) -> Item | None:
@@ -117,6 +126,8 @@ def nest(tokens: Iterable[Token]) -> list[Item]:
             last = next((item for item in reversed(levels[-1]) if item.type != "GAP"), None)
             closes = opened[-1].value == token.value and ends_a_value(last)
         if closes:
+            if opened and opened[-1].type == "BAR" and token.value not in "|‖":
+                break
             if not opened or _CLOSER[opened[-1].value] != token.value:
                 raise FormulaError(
                     f"This '{token}' has no opening bracket to match.", span_of(token)
@@ -134,5 +145,7 @@ def nest(tokens: Iterable[Token]) -> list[Item]:
         elif token.type != "NEWLINE" or not opened:
             levels[-1].append(token)
     if opened:
-        raise FormulaError(f"This '{opened[-1]}' is never closed.", span_of(opened[-1]))
+        compares = any(token.type == "COMPARE" for level in levels for token in flattened(level))
+        cure = f" {EITHER}" if compares and opened[-1] == "|" else ""
+        raise FormulaError(f"This '{opened[-1]}' is never closed.{cure}", span_of(opened[-1]))
     return levels[0]

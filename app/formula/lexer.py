@@ -12,8 +12,10 @@ MAX_LENGTH = 2000
 _RAISED = "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹"
 # An underscore before a brace or a backslash begins a LaTeX subscript.
 _REST_OF_NAME = r"(?:[A-Za-z0-9]|_(?! *[{\\]))*"
+# Where a statement begins, % and // can only begin a comment. Triple quotes hold a docstring.
+_COMMENT = r"""(?:#|(?:^|(?<=;)) *(?:%|//))[^\n]*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}"""
 _PATTERNS = {
-    "SKIP": r"[ $]+|#[^\n]*|(?:\.\.\.|\\) *\n+|^ *(?:%|//|import |from [\w.]+ import )[^\n]*",
+    "SKIP": rf"{_COMMENT}|[ $]+|(?:\.\.\.|\\) *\n+|^ *(?:import |from [\w.]+ import )[^\n]*",
     "COMMAND": r"\\(?:[A-Za-z]+|[^\n])",
     "NUMBER": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?",
     "NAME": rf"[A-Za-z]{_REST_OF_NAME}(?:\.[A-Za-z_]{_REST_OF_NAME})*|[α-ωΑ-ΡΣ-Ω][0-9]*|√",
@@ -43,6 +45,8 @@ _LOOKALIKES = {
     **dict.fromkeys("\t\u200b\u2060\u2061\u2062\ufeff", " "),
     **dict.fromkeys("\r\u2028", "\n"),
     **{raised: raised for raised in _RAISED},
+    # Lowered signs belong to a subscript, and are not arithmetic.
+    **{lowered: lowered for lowered in "₋₊"},
     "ˆ": "^",
     "∣": "|",
     "ς": "σ",
@@ -52,6 +56,8 @@ _CURES = {
     ":": "Write the formula alone, and a choice as if(test, then, otherwise).",
     "?": "Write a choice as if(test, then, otherwise).",
     "&": "To join conditions, multiply: (0 < x)*(x < 1).",
+    "~": "For the opposite of a condition, write 1 - (x < 0).",
+    **dict.fromkeys("₋₊", "Leave out the step: a name holds its last value until it is assigned."),
     "@": "Write a product of vectors term by term.",
     "'": "Write a derivative or a transpose term by term.",
     "∇": "In a rule, the gradient is g.",
@@ -99,7 +105,9 @@ def lex(text: str) -> list[Token]:
         match = _TOKEN.match(plain, at)
         if match is None:
             raise meaningless(text[at], at)
-        if match.lastgroup != "SKIP":
+        if match.lastgroup == "NUMBER" and "₀" <= text[at] <= "₉":
+            tokens.append(token_at("UNDER", f"_{match[0]}", match.span()))
+        elif match.lastgroup != "SKIP":
             tokens.append(token_at(match.lastgroup or "", match[0], match.span()))
         at = match.end()
     return tokens

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from lark import Token
 
 from . import weights
 from .brackets import refuse_unless_product
 from .calls import applied, power_length
-from .dialects import CLOCK_WORDS, SCHEDULE, Dialect
+from .dialects import CLOCK_WORDS, RULE, SCHEDULE, Dialect
 from .errors import FormulaError
-from .functions import ALIASES, CONSTANTS, FUNCTIONS, function_named, without_module
+from .functions import ALIASES, CONSTANTS, CURES, FUNCTIONS, function_named, without_module
 from .groups import (
+    EITHER,
     Group,
     Item,
     called,
@@ -22,6 +24,7 @@ from .groups import (
     joined,
     matches,
     starts_a_value,
+    touching,
     whole_number,
 )
 from .lexer import meaningless, token_at
@@ -31,14 +34,23 @@ from .statements import Statement
 MAX_PARAMETERS = 24
 
 _BRACKETS = ("(", "[", "{")
+_TERM_ENDS = ("SIGN", "ASSIGN", "COMMA", "COMPARE", "IF", "ELSE")
 _NUMBERED_LETTER = r"[A-Za-z]_?[0-9]+"
 _PYTHON_WORDS = {
     "and": "To join conditions, multiply: (0 < x)*(x < 1).",
-    "or": "For either condition, write max(x < 0, x > 1).",
+    "or": EITHER,
     "not": "For the opposite of a condition, write 1 - (x < 0).",
     **dict.fromkeys(("elif", "then"), "Write a choice as if(test, then, otherwise)."),
     **dict.fromkeys(("for", "while"), "Write out the terms."),
-    **dict.fromkeys(("def", "function", "return"), "Write the formula alone."),
+    **dict.fromkeys(("function", "return"), "Write the formula alone."),
+    "def": "Its heading lists plain names, as in def f(x, y):, with no types or defaults. "
+    "A value goes on a line below it, as in a = 1.",
+}
+_REQUESTS = {
+    **dict.fromkeys(
+        ("plot", "plot3d", "graph", "minimize", "minimise", "argmin"), "Write the formula alone."
+    ),
+    **dict.fromkeys(("maximize", "maximise", "argmax"), "Write the formula alone, as -(...)."),
 }
 
 
@@ -70,6 +82,29 @@ def _refuse_run_together(token: Token) -> None:
         raise FormulaError(f"'{token}' is ambiguous. Write {meant}.", extent(token))
 
 
+def _refuse_lookalike(name: str, items: Sequence[Item], at: int) -> None:
+    """Words that would pass for a parameter or a function of ours, but are another notation's."""
+    token, after = items[at], item_at(items, at + 1)
+    if at == 0 and name.lower() in _REQUESTS and starts_a_value(after):
+        cure = _REQUESTS[name.lower()]
+    elif token in ("remainder", "math.remainder") and matches(after, "GROUP"):
+        cure = CURES["remainder"]
+    elif name == "Delta" and after is not None and after.type == "NAME":
+        cure = f"Write one name, such as delta_{after.value}, or a product with *."
+    elif name == "E" and matches(after, "POW") and not matches(item_at(items, at + 2), "NUMBER"):
+        cure = "For the exponential, write exp(...). For a power of a parameter, write (E)^..."
+    else:
+        return
+    raise FormulaError(f"'{token.value}' cannot be read here. {cure}", extent(token))
+
+
+def _capitals(statements: Sequence[Statement]) -> set[str]:
+    """Those of X and Y that stand for x and y, which they do unless both cases are in use."""
+    words = (token.value for each in statements for token in flattened(each.items))
+    letters = "".join(word for word in words if re.fullmatch(f"(?:{weights.FACTOR})?[xyXY]+", word))
+    return {capital for capital in "XY" if not {capital, capital.lower()} <= set(letters)}
+
+
 class Names:
     """Reads a formula's names in two passes, since the weights are known only after the first."""
 
@@ -82,6 +117,7 @@ class Names:
     ) -> None:
         self._dialect, self._parameters, self._is_latex = dialect, parameters, is_latex
         self._given = dialect.given
+        self._capitals = _capitals(statements) - parameters if dialect.finds_weights else set()
         self._assigned: set[str] = set()
         self._assigned |= {self._spelled(each.items[0].value) for each in statements if each.target}
         self._headings = {
@@ -111,7 +147,7 @@ class Names:
         name = spelled_out(without_module(word))
         if self._is_known(name):
             return name
-        if name.lower() == "pi" or (self._dialect.finds_weights and name in ("X", "Y")):
+        if name.lower() == "pi" or name in self._capitals:
             return name.lower()
         joined_up = name.replace("_", "")
         return joined_up if numbered(name) and self._is_own(joined_up) else name
@@ -127,6 +163,7 @@ class Names:
         if bracketed and before == "," and after == "=":
             raise FormulaError("Give a function's arguments in order, without their names.", span)
         if not self._is_own(name):
+            _refuse_lookalike(name, items, at)
             if name == "else" or (name == "if" and not listed and "else" in items[at:]):
                 return token_at(name.upper(), name, span)
             if name == "mod" and not listed and ends_a_value(before) and starts_a_value(after):
@@ -140,9 +177,11 @@ class Names:
                 raise FormulaError(f"'{name}' needs brackets, as in {function or name}(x).", span)
         elif function and bracket and listed == (FUNCTIONS[function].arity > 1):
             return token_at("FUNCTION", name, span)
-        if token.value != name and name == "e" and (self._dialect is SCHEDULE or self._is_own("e")):
+        is_taken = self._is_own(name) or name in self._given
+        if "." in token.value and name in CONSTANTS and is_taken:
             # np.e is Euler's number, whatever e is here.
-            return called("exp", joined(token_at("NUMBER", "1", span)))
+            number = joined(token_at("NUMBER", "1" if name == "e" else repr(CONSTANTS[name]), span))
+            return called("exp", number) if name == "e" else number
         return token_at("NAME", name, span)
 
     def _index(self, name: Item | None, bracket: Group) -> Token | None:
@@ -266,7 +305,7 @@ class Names:
                 extent(token),
             )
         plain = self._given == weights.PLAIN
-        name = name.replace("X", "x").replace("Y", "y") if plain else name
+        name = "".join(c.lower() if plain and c in self._capitals else c for c in name)
         if self._given and name not in GREEK and name != "eps":
             weight = "|".join(map(re.escape, sorted(self._given, key=len, reverse=True)))
             # Beside other weights, x is the input that they multiply, as in wx + b.
@@ -281,12 +320,19 @@ class Names:
 
     def _check_comment(self, before: Sequence[Item], name: Token) -> None:
         """`%` and `//` begin a comment in other languages."""
-        if not before or before[-1] not in ("%", "//") or before[0] == "t":
+        if len(before) < 2 or before[-1] not in ("%", "//") or self._is_own(name.value):
             return
-        is_word = len(name) > 1 and name not in GREEK and not self._is_known(name.value)
-        if is_word and self._dialect is not SCHEDULE:
+        is_word = len(name) > 1 and name not in GREEK and name not in CONSTANTS
+        is_prose = is_word and not self._is_known(name.value) and before[-2] != "t"
+        # Nobody takes the remainder of a rate or a step by a word, or of anything by the rate.
+        moving = {"lr", "g", "w"} if self._dialect is RULE else {"lr"} & set(self._given)
+        term = [item.value for item in takewhile(lambda i: i.type not in _TERM_ENDS, before[::-1])]
+        is_cycle = term[2:3] == ["*"] and term[1] in ("t", "e", *CLOCK_WORDS)
+        of_a_step = bool(moving.intersection(term)) and not is_cycle
+        is_remark = (name in moving or (is_word and of_a_step)) and not touching(*before[-2:])
+        if is_remark or (is_prose and self._dialect is not SCHEDULE):
             raise FormulaError(
-                f"A comment begins with #. To divide by a parameter, put it in brackets: ({name}).",
+                f"A comment begins with #. To divide by {name}, put it in brackets: ({name}).",
                 extent(name),
             )
 
@@ -296,16 +342,21 @@ class Names:
             if isinstance(item, Group):
                 found.append(item.holding(self._resolved(item.items)))
             elif item.type == "NAME":
-                self._check_comment(items[max(0, at - 2) : at], item)
+                self._check_comment(items[:at], item)
                 following = next((i for i in items[at + 1 : at + 4] if i.type != "GAP"), None)
                 found += self._factors(item)
-                if isinstance(following, Group) and following.value in ("(", "["):
+                if isinstance(following, Group) and self._may_apply(found[-1], following):
                     self._check_bracket(found[-1], following)
             elif item.type == "MARK":
                 raise meaningless(item.value, extent(item)[0])
             else:
                 found.append(item)
         return applied(found)
+
+    def _may_apply(self, name: Item, bracket: Group) -> bool:
+        """Braces only group, except as Octave's index, `x{1}`."""
+        is_index = whole_number(bracket.items) is not None and name.value not in self._parameters
+        return bracket.value in ("(", "[") or (bracket.value == "{" and is_index)
 
     def _check_bracket(self, name: Item, bracket: Group) -> None:
         refuse_unless_product(

@@ -68,10 +68,13 @@ def identifier(name: str) -> str:
 
 
 class Printer:
-    """`defined` holds the names that hide a constant, as a schedule's `e` does."""
+    """`defined` holds the names that hide a constant, as a schedule's `e` does.
 
-    def __init__(self, library: Library, defined: Sequence[str] = ()) -> None:
-        self._library, self._defined = library, set(defined)
+    `lazy` prints a choice as Python's own, which suits single numbers only.
+    """
+
+    def __init__(self, library: Library, defined: Sequence[str] = (), lazy: bool = False) -> None:
+        self._library, self._defined, self._lazy = library, set(defined), lazy
 
     def line(self, line: Line) -> str:
         value = self._print(line.value, SUM)
@@ -99,6 +102,8 @@ class Printer:
             test = expr.args[0]
             is_test = test.kind in COMPARISONS and not args[0].startswith("torch.as_tensor")
             condition = self._print(test, COMPARISON) if is_test else f"{args[0]} != 0"
+            if self._lazy:
+                return f"({args[1]} if {condition} else {args[2]})"
             return f"{library}.where({condition}, {args[1]}, {args[2]})"
         if name in _SPELLED_OUT[library]:
             return _SPELLED_OUT[library][name].format(*args)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from lark import Token
 
+from .asides import refuse_asides
 from .dialects import CLOCK_WORDS, RULE, SCHEDULE, Dialect
 from .errors import FormulaError
 from .functions import function_named
-from .groups import Group, Item, ends_a_value, extent, flattened, item_at, matches
+from .groups import Group, Item, ends_a_value, extent, flattened, item_at, matches, touching
+from .lexer import token_at
 from .spelling import spelled_out
 
 
@@ -34,6 +36,22 @@ def _names_in(items: Sequence[Item]) -> list[Token] | None:
 
 def _bracketed_names(item: Item | None) -> list[Token] | None:
     return _names_in(item.items) if isinstance(item, Group) and item.value == "(" else None
+
+
+def _with_arrow(line: list[Item], dialect: Dialect, parameters: Container[str]) -> list[Item]:
+    """R's `<-` after the name or heading that begins a statement."""
+    name = spelled_out(line[0].value) if line[0].type == "NAME" else ""
+    at = 2 if _bracketed_names(item_at(line, 1)) and not function_named(name) else 1
+    arrow = line[at : at + 2]
+    if not name or arrow != ["<", "-"] or not touching(*arrow):
+        return line
+    if name in parameters or (name in dialect.given and name not in ("w", "g", "lr")):
+        raise FormulaError(
+            f"'{name}' has a value already, so this could be a comparison. "
+            "To assign, write =. To compare, write < - with a space.",
+            extent(*arrow),
+        )
+    return [*line[:at], token_at("ASSIGN", "=", extent(*arrow)), *line[at + 2 :]]
 
 
 def _headed(items: list[Item]) -> Statement:
@@ -151,10 +169,12 @@ def split(
             if not (closing and _is_the_result(line, statements, dialect, text)):
                 statements[-1].items += line
                 continue
-        statement = _headed(line)
+        statement = _headed(_with_arrow(line, dialect, parameters))
         _check_heading(statement, dialect, line)
         returns = statement.items[:1] == ["return"] and "return" not in parameters
         if returns and not any(each.target == "return" for each in (*statements, statement)):
             del statement.items[0]
         statements += _one_by_one(statement)
+    for statement in statements:
+        refuse_asides(statement.items, parameters, text)
     return statements

@@ -13,6 +13,7 @@ from lark.lexer import Lexer
 
 from .errors import FormulaError, Span
 from .functions import FUNCTIONS
+from .groups import EITHER
 from .lexer import span_of
 
 MAX_DEPTH = 150
@@ -46,6 +47,11 @@ _OPERATORS = {
     "≥": ">=",
     "≠": "!=",
     "~=": "!=",
+}
+_FOR_MORE_ARGUMENTS = {
+    "log": "For another base, write log(a)/log(b).",
+    "atan": "For the angle of the point (x, y), write atan2(y, x).",
+    "norm": "It is the 2-norm. For the length of (x, y), write hypot(x, y).",
 }
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
@@ -98,6 +104,15 @@ def _branch(kind: str, args: tuple[Expr, ...], span: Span, text: str = "") -> Ex
 
 def _last_factor(expr: Expr) -> Expr:
     return expr.args[1] if expr.text == "beside" and expr.args and not expr.bracketed else expr
+
+
+def _splits_a_decimal(left: Expr, right: Expr) -> bool:
+    """Whether two arguments meet as digits around a comma, as in `sin(0,5*x)`."""
+    while left.args:
+        left = left.args[-1]
+    while right.args:
+        right = right.args[0]
+    return left.kind == right.kind == "number" and right.span[0] == left.span[1] + 1
 
 
 @v_args(inline=True)
@@ -176,9 +191,9 @@ class _Builder(Transformer[Token, Any]):
         span = (span_of(name)[0], span_of(parts[-1])[1])
         if len(args) < function.arity or (len(args) > function.arity and not function.takes_more):
             wanted = f"{function.arity}{' or more' if function.takes_more else ''}"
-            hint = " Decimals take a point, as in 0.5." if len(args) > function.arity else ""
-            if name == "log" and hint:
-                hint += " For another base, write log(a)/log(b)."
+            hint = f" {_FOR_MORE_ARGUMENTS[name]}" if name in _FOR_MORE_ARGUMENTS else ""
+            if len(args) > function.arity and any(map(_splits_a_decimal, args, args[1:])):
+                hint += " Decimals take a point, as in 0.5."
             raise FormulaError(
                 f"{name} takes {wanted} argument{'s' * (function.arity > 1)}, "
                 f"not {len(args)}.{hint}",
@@ -213,7 +228,7 @@ def _explain(token: Token, text: str) -> str:
     if token.type == "ASSIGN":
         return "Only a single name can stand before '='. To compare two values, write ==."
     if token.type == "COMPARE":
-        return "Compare two values at a time. To join conditions, multiply: (0 < x)*(x < 1)."
+        return f"Compare two values at a time. For both, multiply: (0 < x)*(x < 1). {EITHER}"
     return f"'{token}' is not expected here: a value or an operator is missing."
 
 

@@ -1,6 +1,6 @@
 """Text to the tokens of the grammar, reading what people type and paste as its writer meant.
 
-lexer → groups → latex → statements → names (weights, brackets, calls)
+lexer → marks → groups → latex → statements (asides) → names (weights, brackets, calls)
 """
 
 import re
@@ -15,6 +15,7 @@ from .dialects import Dialect
 from .errors import FormulaError
 from .groups import extent, flattened, nest
 from .lexer import lex, token_at
+from .marks import check_marks
 from .names import Names
 from .spelling import typeset
 from .statements import Statement, split
@@ -61,7 +62,9 @@ def _clock(token: Token, before: list[Token]) -> Iterator[Token]:
 
 
 def tokenize(text: str, dialect: Dialect, parameters: frozenset[str]) -> Tokenized:
-    items = latex.rewritten(latex.unwrapped(nest(latex.symbols(lex(text)))))
+    raw = lex(text)
+    check_marks(raw, dialect)
+    items = latex.rewritten(latex.unwrapped(nest(latex.symbols(raw))))
     statements = split(items, dialect, parameters, text)
     if statements and statements[-1].arguments and statements[-1].target:
         # What a closing heading calls the result is no name that the formula can use.

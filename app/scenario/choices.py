@@ -99,7 +99,9 @@ def typed_in(
         if name not in given:
             near = [*formula.given, *(line.target for line in formula.lines), *given]
             hint = suggest(name, near)
-            if not hint.startswith("Did"):
+            if factors := [f"{a}*{b}" for a in near for b in near if a + b == name]:
+                hint = f"For a product, write {factors[0]}."
+            elif not hint.startswith("Did"):
                 hint = _IF_A_WEIGHT.format(*formula.weights) * dialect.finds_weights
             raise ScenarioError(
                 field,
