@@ -22,6 +22,7 @@ PUBLISHED = {
         0,
         (0, 0),
     ),
+    "bartels conn": ("abs(x^2 + y^2 + x*y) + abs(sin(x)) + abs(cos(y))", square(500), 1, (0, 0)),
     "beale": (
         "(1.5 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2",
         square(4.5),
@@ -96,6 +97,14 @@ PUBLISHED = {
         -1.8013,
         (2.2029, 1.5708),
     ),
+    "powell badly scaled": (
+        "(10000*x*y - 1)^2 + (exp(-x) + exp(-y) - 1.0001)^2",
+        square(10),
+        0,
+        (1.098e-5, 9.106),
+    ),
+    "qing": ("(x^2 - 1)^2 + (y^2 - 2)^2", square(500), 0, (1, 2**0.5)),
+    "wayburn-seader 1": ("(x^6 + y^4 - 17)^2 + (2*x + y - 4)^2", square(500), 0, (1, 2)),
     "rastrigin": ("20 + x^2 + y^2 - 10*cos(2*pi*x) - 10*cos(2*pi*y)", square(5.12), 0, (0, 0)),
     "rosenbrock": ("100*(y - x^2)^2 + (x - 1)^2", square(-5, 10), 0, (1, 1)),
     "schaffer 2": (

@@ -333,3 +333,12 @@ def test_the_search_stops_when_its_client_has_gone():
 
     with pytest.raises(StoppedError):
         remedies(lab.Scenario.read(one("gd", {"surface": "pure_saddle"})), Leaves())
+
+
+def test_a_saturated_start_is_moved_to_zero_weights():
+    data = {"input": [*range(20_000, 125_001, 15_000)], "target": [0, 0, 1, 0, 1, 0, 1, 1]}
+    (remedy,) = lab.remedies(
+        surface={"name": "logistic_regression", "data": data}, optimizers=["gd"]
+    )
+    assert remedy.scenario.start == (0, 0)
+    assert lab.run(remedy.scenario).runs[0].loss[-1] < np.log(2)

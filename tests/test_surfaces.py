@@ -93,6 +93,9 @@ def test_published_minima(name):
     assert result.floor == pytest.approx(lowest, abs=1e-4)
     heights = lab.surface(surface=surface).z
     assert 0 < result.scenario.target - result.floor < 1e-3 * (np.median(heights) - lowest)
+    # No other critical point is low enough to pass for the lowest.
+    others = lab.surface(surface=surface).critical_points
+    assert all(not lowest + 1e-3 < point.loss < result.scenario.target for point in others)
     assert not place or pytest.approx((*place, lowest), abs=2e-3) in points(surface, "minimum")
     (run,) = result.runs
     assert run.reached_at != 0

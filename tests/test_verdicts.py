@@ -16,6 +16,12 @@ def published(name):
     return {"surface": {"formula": PUBLISHED[name][0], "domain": PUBLISHED[name][1]}}
 
 
+def wide(formula, half=500):
+    return {"surface": {"formula": formula, "domain": [[-half, half]] * 2}}
+
+
+QING = wide("(x^2 - 1)^2 + (y^2 - 2)^2")
+CARBON = regression([*range(2015, 2021)], [400.8, 404.2, 406.6, 408.5, 411.4, 414.2])
 YEARS = regression([2001, 2002, 2003, 2004], [1, 3, 4, 7])
 DECAY = {"name": "gd", "lr": 0.01, "schedule": {"name": "exponential", "unit": "step"}}
 BURSTS = {"name": "adam", "lr": 0.1, "params": {"beta2": 0.99}}
@@ -67,7 +73,7 @@ CASES = [
         "Still moving",
     ),
     ({"surface": {"formula": "(y - 1)^3 + relu(y - x^2)"}}, "gd", "saddle", "saddle"),
-    ({"surface": {"formula": "(y - 1.2)^2 - exp(-(y - x^2)^4)"}}, "gd", "stalled", "plateau"),
+    ({"surface": {"formula": "(y - 1.2)^2 - exp(-(y - x^2)^4)"}}, "gd", "stalled", "Crawls"),
     ({"surface": {"formula": "relu(y) - exp(-(cos(x)*(x^2 + y^2))^2)"}}, "adam", "minimum", "mini"),
     ({"surface": {"formula": "4*tanh(x^2) + (x*y)^2/6"}}, "gd", "minimum", "one of many"),
     (published("drop-wave"), "adam", "minimum", "local minimum"),
@@ -75,6 +81,30 @@ CASES = [
     (published("bohachevsky"), "gd", "minimum", "local minimum"),
     (published("eggholder") | {"start": [482.3, 432.9]}, "gd", "minimum", "lower elsewhere"),
     (regression([-1, 0, 2], [2e6, 7e6, 4e6]), "gd", "minimum", "minimum at (357143, 4214286)"),
+    (CARBON, "momentum", "stalled", "narrow valley"),
+    (CARBON | {"start": [-1, -2100]}, "gd", "stalled", "narrow valley"),
+    (regression([-1, 0, 1], [101310, 101320, 101330]), "rmsprop", "oscillating", "Oscillates"),
+    (QING | {"start": [0, 0]}, "gd", "saddle", "maximum at (0, 0)"),
+    (QING | {"start": [0, 3]}, {"name": "gd", "lr": 0.01}, "saddle", "saddle at (0, 1.414)"),
+    (QING | {"start": [3, 3]}, "gd", "stalled", "on a slope"),
+    (wide("(1e4*x*y - 1)^2 + (exp(-x) + exp(-y) - 1.0001)^2", 10), "gd", "stalled", "valley"),
+    (
+        wide("(x^6 + y^4 - 17)^2 + (2*x + y - 4)^2") | {"start": [1.2, 2], "steps": 5000},
+        {"name": "gd", "lr": 0.0003},
+        "minimum",
+        "a lowest minimum at (1, 2)",
+    ),
+    ({"surface": {"formula": "exp(x^4 + y^4)"}}, "adam", "stalled", "all but stopped"),
+    (
+        {"surface": {"formula": "x^2 + 4*y^2"}},
+        {"name": "gd", "lr": 0.3, "schedule": {"name": "exponential", "params": {"gamma": 0.99}}},
+        "moving",
+        "Ends higher than it began",
+    ),
+    # Next to the lowest of many, at a height of 0.0074.
+    (published("griewank") | {"start": [3, 4]}, "gd", "minimum", "local minimum at (3.14, 4.438)"),
+    # The tread of an inflection, beyond the view.
+    ({"surface": {"formula": "(x - 9)^3 + y^2"}, "start": [9.01, 0]}, "gd", "stalled", ""),
     (YEARS, "gd", "stalled", "narrow valley"),
 ]
 
@@ -119,6 +149,35 @@ def test_adam_has_not_settled_while_it_keeps_bursting(steps):
     assert (run.outcome, run.settled_at is None) == (
         ("oscillating", True) if bursts_lately else ("minimum", False)
     )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_run_has_settled_exactly_when_it_is_at_the_minimum(seed):
+    random = np.random.default_rng(seed)
+    names = random.choice(["momentum", "rmsprop", "adam", "lion", "nadam"], 12).tolist()
+    optimizers = [{"name": name, "lr": 10 ** random.uniform(-2, -0.5)} for name in names]
+    scenario = {"steps": int(random.integers(60, 400)), "noise": 0.3 * (seed % 2)}
+    for run in lab.run(scenario, optimizers=optimizers).runs:
+        assert (run.settled_at is not None) == (run.outcome == "minimum"), run.message
+        if run.settled_at is not None:
+            assert run.settled_at == np.flatnonzero(run.loss > 0.001)[-1] + 1
+
+
+def test_swings_that_do_not_die_away_are_no_rest():
+    y = np.where(np.arange(301) % 70 < 45, 0.005, 0.02)
+    assert judge_path(lab.run({}).plan.surface, 0 * y, y).outcome == "oscillating"
+
+
+def test_passing_a_saddle_is_not_sitting_on_it():
+    x = np.linspace(1.5, 0, 301)
+    assert judge_path(lab.run(surface="saddle").plan.surface, x, 0 * x).outcome == "moving"
+
+
+def test_a_minimum_that_the_survey_missed_is_not_taken_for_its_neighbour():
+    surface = lab.run(wide("sin(x)^2 + sin(y)^2", 300)).plan.surface
+    for x, y in np.pi * np.random.default_rng(0).integers(-90, 90, (20, 2)):
+        verdict = judge_path(surface, np.full(9, x), np.full(9, y))
+        assert (verdict.outcome, verdict.place) == ("minimum", pytest.approx(x + 1j * y))
 
 
 def test_a_run_that_rings_down_at_the_last_moment_has_settled():

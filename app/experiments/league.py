@@ -138,7 +138,8 @@ def _shared_terms(request: LeagueRequest, fixtures: list[Fixture]) -> str:
         f"noise {exactly(request.noise)}" if request.noise else "no noise",
     ]
     if request.batch_size:
-        fixed.append(f"batches of {request.batch_size:,} on data")
+        but = " unless stated" * any(spec.batch_size for spec in request.optimizers)
+        fixed.append(f"batches of {request.batch_size:,} on data{but}")
     if request.lr_range:
         fixed.append("rates from {} to {}".format(*map(exactly, request.lr_range)))
     seeds = max(result.seeds for fixture in fixtures for result in fixture.results)

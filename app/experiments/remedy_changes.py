@@ -24,6 +24,8 @@ _COARSE = (1, 2, 5)
 _MEMORIES = (0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999, 0.9999)
 _RATE_REACH = 1e5
 """Rates are tried this many times above and below the surface's default."""
+_SAME_RATE = 10
+"""Another optimizer is first tried at the run's rate, if that is within this factor of its own."""
 _REACH = 1e3
 """The same for any other setting."""
 _MOVES = (0.001, 0.003, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8)
@@ -108,7 +110,7 @@ class Changes:
             kinds = [*speed, self.schedule, *calm]
         else:
             kinds = [*brakes, *speed, *calm, longer]
-        return (dial for kind in kinds for dial in kind())
+        return (dial for kind in (*kinds, self.zero_start) for dial in kind())
 
     def last_resorts(self, run: Run) -> Iterator[Dial]:
         yield from self.other_optimizers()
@@ -240,6 +242,11 @@ class Changes:
         surface = moved.surface.model_copy(update={"domain": view})
         return moved.model_copy(update={"surface": surface})
 
+    def zero_start(self) -> Iterator[Dial]:
+        """Zero weights favour no fit, so a lower loss from there is a fair gain."""
+        if self._plan.surface.rows and any(self._plan.start):
+            yield self._switch(self._started_at([0.0, 0.0]), "Start at (0, 0)")
+
     def start(self) -> Iterator[Dial]:
         old, (low, high) = np.array(self._plan.start), np.array(self._plan.surface.domain).T
         low, high = np.minimum(low, old), np.maximum(high, old)
@@ -281,6 +288,10 @@ class Changes:
             if not own or name != own.name:
                 lr = prepare(self._replaced(name, None)).optimizers[self._index].default_lr
                 usual[name] = lr
+                if 1 / _SAME_RATE < self._optimizer.lr / lr < _SAME_RATE:
+                    # The smaller change, where the run's own rate may serve.
+                    same = self._optimizer.lr
+                    yield self._switch(self._replaced(name, same), words(name, same), same)
                 yield self._switch(self._replaced(name, lr), words(name, lr), lr)
         for name, lr in usual.items():
             values = np.array(round_numbers(lr / _REACH, lr * _REACH))

@@ -30,7 +30,7 @@ FOR_SETTLING = (
 )
 FOR_VERDICT = (
     *("final_x", "final_y", "first_loss", "first_x", "first_y"),
-    *("mark_loss", "mark_x", "mark_y", "early_travel", "travel"),
+    *("mark_loss", "mark_x", "mark_y", "early_travel", "travel", "tail_travel"),
     *FOR_SETTLING[1:],
 )
 
@@ -87,6 +87,7 @@ def _watches(loss: Node) -> dict[str, tuple[int, Node, Node]]:
         "late_peak": (LATE, -_INFINITY, apply("max", old("late_peak"), loss)),
         "late_trough": (LATE, _INFINITY, apply("min", old("late_trough"), loss)),
         "travel": (LATE, ZERO, old("travel") + moved),
+        "tail_travel": (TAIL, ZERO, old("tail_travel") + moved),
         "tail_peak": (TAIL, -_INFINITY, apply("max", old("tail_peak"), loss)),
         "tail_rise": (TAIL, ZERO, apply("max", old("tail_rise"), loss - old("final_loss"))),
     }

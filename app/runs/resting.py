@@ -71,7 +71,8 @@ def resting_places(surface: Surface, ends: Places, at: Rows) -> Resting:
     in_valley = (points["valley"] & is_minimum)[level]
     on_floor = in_valley & ((kinds == MINIMUM) | (heights[level] <= heights[0] + tolerance))
     # Where the shape shows a point of its own, only the same point may overrule it.
-    reach = np.where(kinds == NONE, NEAR, OVERSHOOT * at["distance"] + 10 * FLAT)
+    near = NEAR * surface.focus.width / view.width
+    reach = np.where(kinds == NONE, near, OVERSHOOT * at["distance"] + 10 * FLAT)
     listed = (level >= 0) & (on_floor | (np.abs(here - there[level]) < reach))
     kinds = _without_slopes(surface, ends, at, np.where(listed, NONE, kinds))
     if not surface.is_catalogued and surface.lowest in surface.minima["loss"][:1].tolist():
@@ -79,7 +80,7 @@ def resting_places(surface: Surface, ends: Places, at: Rows) -> Resting:
         floor = surface.minima["loss"][0]
         as_low = (at["loss"] <= floor + tolerance) & view.holds(ends)
         kinds[as_low], floors[as_low] = MINIMUM, floor
-    beside = (kinds == NONE) & (np.abs(here - there[closest]) < NEAR)
+    beside = (kinds == NONE) & (np.abs(here - there[closest]) < near)
     numbers = np.where(is_minimum, is_minimum.cumsum() - 1, -1)
     return Resting(
         np.where(listed, points["kind"][level], kinds),

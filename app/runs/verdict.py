@@ -7,6 +7,7 @@ held against the surface's tolerance or against each other, so that no test depe
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import chain
+from operator import itemgetter
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -21,7 +22,7 @@ from ..surfaces.critical_points import (
 )
 from ..surfaces.surface import Surface
 from ..surfaces.view import Mask, Places, places_of
-from .evidence import evidence_of
+from .evidence import LATE, TAIL, evidence_of, windows
 from .resting import Resting, resting_places
 
 Outcome = Literal["minimum", "saddle", "stalled", "oscillating", "moving", "diverged", "undefined"]
@@ -50,7 +51,7 @@ STOPPING = 1 / 50
 EXPLODED = 1e4
 """A rise this many times the run's early range of heights is divergence."""
 NARROW = 1e3
-"""A valley is narrow where it curves this many times more across than along the slope."""
+"""A valley is narrow where it curves this many times more across than along."""
 
 
 class Reason(IntEnum):
@@ -183,32 +184,49 @@ def _if_diverging(surface: Surface, e: Rows, ends: Places) -> Tests:
     bottom = np.fmin(e["earlier_trough"], np.nan if surface.lowest is None else surface.lowest)
     height = first - bottom + scale
     exploded = e["tail_peak"] - first > EXPLODED * (height + np.abs(early - first))
+    exploded |= far & (loss > first + EXPLODED * scale)
+    # A decaying rate can bring a run back from far away.
+    exploded &= loss - first > DYING * (mark - first)
     # Growth that never pauses and never slows. A bounded swing does one or the other.
     steady = (e["late_trough"] > mark) & (mark > early) & (loss == e["late_peak"])
     steady &= (loss - mark > mark - early) & (loss > first + height / 10)
-    yield Reason.GROWING, exploded | steady | (far & (loss > first + EXPLODED * scale))
+    yield Reason.GROWING, exploded | steady
     yield Reason.RUNAWAY, far & (loss < first - EXPLODED * scale) & (loss < mark)
 
 
-def _if_unfinished(surface: Surface, e: Rows, at: Rows, basin: Integers, net: Floats) -> Tests:
+def _has_converged(e: Rows, steps: int) -> Mask:
+    """Much slower than it was, and slowing still, unlike a run that has dropped to a crawl."""
+    late, tail = (last + 1 - first for first, last in itemgetter(LATE, TAIL)(windows(steps)))
+    slowing: Mask = e["tail_travel"] / tail < e["travel"] / late / 2
+    slowing &= e["travel"] <= STOPPING * e["early_travel"]
+    slowing |= e["travel"] < NO_WAY / 1e3
+    return slowing
+
+
+def _if_unfinished(
+    surface: Surface, e: Rows, at: Rows, basin: Integers, net: Floats, steps: int
+) -> Tests:
     loss, travel, gain = e["final_loss"], e["travel"], e["mark_loss"] - e["final_loss"]
-    # Zigzags and noise lengthen the way of a run that is still getting somewhere.
-    gets_on = (net > LITTLE_WAY) & (basin < 0) & (gain > 0) & (e["late_peak"] < e["early_peak"])
-    yield Reason.OSCILLATING, (travel > TO_AND_FRO * net) & (travel > NO_WAY) & ~gets_on
     # The height above the next minimum down, where there is one.
     floors = _floors(surface)
     left = loss - floors[floors[:-1].searchsorted(loss) - 1]
+    # Zigzags and noise lengthen the way of a run that is still getting somewhere.
+    gets_on = (net > LITTLE_WAY) & (basin < 0) & (gain > 0) & (e["late_peak"] < e["early_peak"])
+    # Nor is a tremor on a valley's floor what keeps a run from the minimum.
+    on_floor = at["slope"] * (at["slope"] / at["high"]) + e["late_peak"] - e["late_trough"]
+    in_valley = (at["high"] > NARROW * np.abs(at["low"])) & (on_floor < LITTLE_GAIN * left)
+    swings = (travel > TO_AND_FRO * net) & (travel > NO_WAY)
+    yield Reason.OSCILLATING, swings & ~gets_on & ~in_valley
     slow = np.where(np.isnan(left), net < LITTLE_WAY / 20, np.abs(gain) < LITTLE_GAIN * left)
     yield Reason.MOVING, ~(slow & (net < LITTLE_WAY))
     yield Reason.UNMOVED, (e["final_x"] == e["first_x"]) & (e["final_y"] == e["first_y"])
-    along_slope = at["slope"] * (at["slope"] / (2 * at["drop"]))
-    yield Reason.VALLEY, (at["low"] > 0) & (at["high"] > NARROW * along_slope)
+    converged = _has_converged(e, steps)
+    # Along the narrowest valleys, the crawl is too slow to tell from convergence.
+    yield Reason.VALLEY, in_valley & (~converged | (at["high"] > NARROW**2 * np.abs(at["low"])))
     # At this slope, a whole view's length would not descend half of the way.
-    height = np.where(
-        np.isnan(left), np.abs(e["first_loss"] - loss) + SCALE * surface.tolerance, left
-    )
-    yield Reason.PLATEAU, at["slope"] < height / 2
-    yield Reason.CONVERGED, travel <= STOPPING * e["early_travel"] + NO_WAY**2
+    fallen = np.abs(e["first_loss"] - loss) + SCALE * surface.tolerance
+    yield Reason.PLATEAU, at["slope"] < np.where(np.isnan(left), fallen, left) / 2
+    yield Reason.CONVERGED, converged
 
 
 def _floors(surface: Surface) -> Floats:
@@ -230,7 +248,7 @@ def judge(surface: Surface, evidence: Rows, steps: int) -> Verdicts:
         _if_ended(surface, e, ended) if ended.any() else (),
         _if_at_a_point(surface, e, resting, net),
         _if_diverging(surface, e, ends),
-        _if_unfinished(surface, e, at, resting.basin, net),
+        _if_unfinished(surface, e, at, resting.basin, net, steps),
     )
     reasons, undecided = np.full(len(ends), Reason.TINY_STEPS.value), np.ones(len(ends), dtype=bool)
     for reason, holds in tests:

@@ -85,7 +85,8 @@ def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = Fa
         return _minimum(surface, verdict)
     here = _place(surface, complex(path["x"][-1], path["y"][-1]))
     minimum, beside = f"a minimum near {here}", f"near {here}"
-    if basin >= 0 and not surface.minima["valley"][basin]:
+    is_uphill = bool(path["loss"][-1] > path["loss"][0] + surface.tolerance)
+    if basin >= 0 and not surface.minima["valley"][basin] and not is_uphill:
         minimum = f"the minimum at {_place(surface, complex(surface.minima['place'][basin]))}"
         beside = f"around {minimum}"
     match verdict.reason:
@@ -96,8 +97,6 @@ def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = Fa
             return f"Wanders {beside}, with noise in its gradients."
         case Reason.BURSTING:
             return f"Reaches {minimum}, but bursts out of it again."
-        case Reason.OSCILLATING:
-            return f"Oscillates {beside}."
         case Reason.OVERFLOW:
             return f"Diverged: its numbers overflowed at step {steps + 1}."
         case Reason.GROWING:
@@ -112,6 +111,7 @@ def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = Fa
                 "root of a negative."
             )
     unfinished = {
+        Reason.OSCILLATING: f"Oscillates {beside}.",
         Reason.MOVING: f"Still moving after {steps} step{'s' * (steps > 1)}.",
         Reason.UNMOVED: "Ends exactly where it began.",
         Reason.VALLEY: "Crawls along a narrow valley.",
@@ -119,7 +119,6 @@ def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = Fa
         Reason.CONVERGED: f"Has converged at {here}, where the surface still slopes.",
         Reason.TINY_STEPS: f"Has all but stopped on a slope, at {here}.",
     }
-    is_uphill = bool(path["loss"][-1] > path["loss"][0] + surface.tolerance)
     return "Ends higher than it began. " * is_uphill + unfinished[verdict.reason]
 
 

@@ -23,6 +23,8 @@ POINT = np.dtype(
 
 FLAT = 1e-6
 """A place is flat when Newton's step from it is shorter than this, in views."""
+HAIR = FLAT * (0.8 + 0.6j)
+"""An offset over which a smooth surface's curvature stays the same."""
 SAME_LEVEL = 1e-9
 """Of a view's relief: heights this close are taken as equal."""
 _WELL_CURVED = 1e-7
@@ -52,7 +54,7 @@ def is_well_curved(view: View, places: Places, at: Rows, relief: float) -> Mask:
     """Whether these are flat points whose curvature tells their kind."""
     gentle, steep = curvatures(at)
     # Near the centre of x^3 or of a cone the curvature looks sound, but changes within a hair.
-    beside = view.probe(view.moved(places, FLAT * (0.8 + 0.6j)))
+    beside = view.probe(view.moved(places, HAIR))
     change = np.abs(beside["low"] - at["low"]) + np.abs(beside["high"] - at["high"])
     sound = (gentle > _WELL_CURVED * steep) & (change < gentle / 2)
     # The relief is the view's, and says nothing of what lies beyond it.

@@ -9,7 +9,7 @@ from ..catalog.surfaces import Domain
 from ..engine.instructions import Floats
 from ..scenario.choices import tidy
 from . import rings
-from .critical_points import SAME_LEVEL, Points, curvatures, is_well_curved
+from .critical_points import HAIR, SAME_LEVEL, Points, curvatures, is_well_curved
 from .loss import Loss
 from .survey import Survey, survey
 from .view import NEAR, Places, View, places_of
@@ -130,7 +130,8 @@ def rates(view: View, found: Survey, begin: tuple[float, float]) -> tuple[float,
     stiffness[0] = max(stiffness[0], np.nan_to_num(10 * at["slope"][0] / span, posinf=0))
     if view.loss.derivatives.has_kinks:
         # At a kink the curvature has no limit, and says nothing of the way there.
-        smooth = is_well_curved(view, places, view.probe(places), found.relief)
+        here, beside = (curvatures(view.probe(view.moved(places, way)))[1] for way in (0, HAIR))
+        smooth = np.abs(beside - here) < here / 2
         stiffness = stiffness[smooth | (stiffness <= 100 * stiffness[0])]
     stiffest = float(stiffness.max()) or found.relief / span**2
     return 1 / stiffest if stiffest > 1e-290 else 0.1, span / 100
@@ -143,9 +144,8 @@ def _least_rise(view: View, place: Places) -> float:
         return float(at["low"][0]) * _ARRIVED**2 / 2
     centres, radii = np.repeat(place, 2), np.array([_ARRIVED, NEAR])
     offsets, heights = rings.least_on_rings(view, centres, radii)
-    noise = rings.rounding(view, place) + rings.rounding(view, view.moved(place, offsets)).max(
-        axis=1
-    )
+    lowest = view.moved(place, offsets[np.arange(len(radii)), heights.argmin(axis=1)])
+    noise = rings.rounding(view, place) + rings.rounding(view, lowest)
     rises = heights.min(axis=1) - view.heights(place)
     # On a bowl the two agree. The wider ring allows for a bottom as flat as that of x^4.
     clear = (rises * (_ARRIVED / radii) ** 2)[rises > noise]
@@ -166,10 +166,11 @@ def tolerance(view: View, found: Survey) -> float:
     # Of equal minima, one that rounding does not choose.
     place = twins["place"][np.argsort(view.offsets(twins["place"]).round(6))[:1]]
     height = _typical_rise(view, place) or found.relief
-    if view.loss.rows and (gain := float(view.heights(np.zeros(1, np.complex128))[0]) - floor) > 0:
-        # A fit has a scale of its own: its weights, and what they gain over weights of zero.
-        size, height = abs(place[0]), gain
+    if view.loss.rows:
+        # A fit has scales of its own: its weights, and the loss of predicting the mean.
+        size, spread = abs(place[0]) or view.width, float(view.loss.columns[-1].var()) / 2
         view = View(view.loss, ((0, size), (0, size)))
+        height = spread or _typical_rise(view, place) or height
     # The next minimum up must not pass for the lowest.
     gap = np.min(minima["loss"][len(twins) :], initial=np.inf) - floor
     least = min(_TOLERANCE * height, _least_rise(view, place), float(gap) / 2)

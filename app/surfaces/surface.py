@@ -18,8 +18,9 @@ from ..scenario.models import SurfaceSpec
 from . import defaults
 from .critical_points import Points
 from .derivatives import X, Y
+from .focus import focused_survey
 from .loss import Loss
-from .survey import Survey, survey, survey_of_fit
+from .survey import Survey, survey_of_fit
 from .view import View, places_of
 
 BUILT_IN_TOLERANCE = 1e-3
@@ -56,13 +57,13 @@ class Surface(Loss):
         reach = dict.fromkeys("xy", 2 * SAFE_REACH)
         return not self.rows and magnitude(self.derivatives.loss, self.inputs | reach) < 1e300
 
-    def _survey(self, view: View) -> Survey:
+    def _survey(self, view: View) -> tuple[Survey, View]:
         dataset = self.entry.dataset if self.entry else None
         fit = dataset.exact_fit(self.columns) if dataset else None
-        return survey_of_fit(view, *fit) if fit else survey(view)
+        return (survey_of_fit(view, *fit), view) if fit else focused_survey(view)
 
     @cached_property
-    def _first_survey(self) -> Survey:
+    def _first_survey(self) -> tuple[Survey, View]:
         return self._survey(self._first_view)
 
     @cached_property
@@ -72,7 +73,7 @@ class Surface(Loss):
         first = self._first_view
         if self.is_catalogued or self._stated_domain:
             return first.domain
-        found = self._first_survey
+        found = self._first_survey[0]
         if not self.entry:
             return defaults.typed_domain(self, found)
         best = np.sort(np.concatenate([found.minima, found.beyond]), order="loss")["place"][:1]
@@ -86,8 +87,17 @@ class Surface(Loss):
         return first if self.domain == first.domain else View(self, self.domain)
 
     @cached_property
-    def survey(self) -> Survey:
+    def _home_survey(self) -> tuple[Survey, View]:
         return self._first_survey if self.view is self._first_view else self._survey(self.view)
+
+    @cached_property
+    def survey(self) -> Survey:
+        return self._home_survey[0]
+
+    @cached_property
+    def focus(self) -> View:
+        """The home view, or as much of it as shows the lowest minimum's surroundings."""
+        return self._home_survey[1]
 
     @cached_property
     def minima(self) -> Points:
@@ -103,7 +113,7 @@ class Surface(Loss):
         """How far above a minimum's loss still counts as at it."""
         if self.is_catalogued:
             return BUILT_IN_TOLERANCE
-        return defaults.tolerance(self.view, self.survey)
+        return defaults.tolerance(self.focus, self.survey)
 
     @cached_property
     @np.errstate(all="ignore")

@@ -229,6 +229,7 @@ export function mountMap() {
         otherOptions(
           sweepable(shown).map(({ over }) => over),
           shown.home,
+          shown.loss_unit,
         )
       ) {
         options = sweepable(shown);
