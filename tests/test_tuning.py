@@ -316,3 +316,20 @@ def test_ranks_do_not_depend_on_the_units_of_the_loss(formula, criterion):
         assert fixture.results[0].lr == pytest.approx(usual.results[0].lr / scale, rel=1e-9)
         assert_repeats(fixture.scenario, fixture.results)
     assert "eps is lowered" in league.standings[4].terms
+
+
+@pytest.mark.parametrize(
+    "optimizer",
+    [
+        {"rule": "w -= alpha*g", "params": {"alpha": 1}},
+        {"name": "gd", "schedule": {"formula": "lr0/(1 + e)", "params": {"lr0": 0.01}}},
+    ],
+)
+def test_a_rate_that_is_never_read_is_not_blamed(optimizer):
+    (found,) = lab.tune(optimizers=[optimizer]).evidence
+    assert "never reads lr" in found.message
+
+
+def test_under_noise_not_settling_is_said_of_all_the_seeds():
+    (found,) = lab.tune(optimizers=["gd"], noise=3).evidence
+    assert "with all 5 seeds" in found.message

@@ -105,6 +105,8 @@ CASES = [
     (published("griewank") | {"start": [3, 4]}, "gd", "minimum", "local minimum at (3.14, 4.438)"),
     # The tread of an inflection, beyond the view.
     ({"surface": {"formula": "(x - 9)^3 + y^2"}, "start": [9.01, 0]}, "gd", "stalled", ""),
+    ({"surface": {"formula": "(1000*x - 0.3)^2 + (1000*y)^2"}}, "gd", "minimum", "at (0.0003, 0)"),
+    ({}, {"name": "gd", "schedule": {"formula": "lr*(1 - t/100)"}}, "diverged", "at step 101."),
     (YEARS, "gd", "stalled", "narrow valley"),
 ]
 
@@ -166,6 +168,12 @@ def test_a_run_has_settled_exactly_when_it_is_at_the_minimum(seed):
 def test_swings_that_do_not_die_away_are_no_rest():
     y = np.where(np.arange(301) % 70 < 45, 0.005, 0.02)
     assert judge_path(lab.run({}).plan.surface, 0 * y, y).outcome == "oscillating"
+
+
+def test_a_minimum_that_is_only_just_higher_is_not_the_target():
+    surface = {"formula": "(x^2 - 1)^2 + x/1e6 + y^2"}
+    (run,) = lab.run(surface=surface, start=[1.2, 0], optimizers=["gd"]).runs
+    assert (run.reached_at, "local minimum at (1, 0)" in run.message) == (None, True)
 
 
 def test_passing_a_saddle_is_not_sitting_on_it():

@@ -143,10 +143,13 @@ def _result(found: Found, search: Search) -> str:
         return "There is no target to settle at; this setting ends lowest."
     if search.criterion == "final_loss":
         return "It ends dependably lowest, but does not settle at the target."
-    return f"No setting tried settles{' dependably' * found.any_settled}; this one ends lowest."
+    how = f" with all {seeds} seeds" if seeds > 1 else " dependably" * found.any_settled
+    return f"No setting tried settles{how}; this one ends lowest."
 
 
 def _message(found: Found, search: Search) -> str:
+    if not search.trials.optimizer.uses_rate:
+        return "Its rule or its schedule never reads lr, so every rate gives the same run."
     if found.own["diverged"]:
         return "It diverges or becomes undefined at every rate tried."
     sentences = [_result(found, search)]

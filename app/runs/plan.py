@@ -42,6 +42,18 @@ class Optimizer:
         return self.schedule_spec.name != "constant"
 
     @property
+    def uses_rate(self) -> bool:
+        """False for a rule or a schedule that has a name of its own in the rate's place."""
+        return all(
+            any(
+                use.text == "lr"
+                for line in choice.definition.formula.lines
+                for use in line.value.names()
+            )
+            for choice in (self.rule, self.schedule)
+        )
+
+    @property
     def steps_per_unit(self) -> int:
         return self.steps_per_epoch if self.schedule_spec.unit == "epoch" else 1
 

@@ -19,13 +19,15 @@ def _number(value: float, decimals: int) -> str:
 
 
 def _place(surface: Surface, place: complex) -> str:
-    """Each coordinate to four digits, as far as that shows in the view; a fit's weights always."""
+    """Each coordinate to four digits. For a run's own end, only as far as shows in the view."""
+    is_fit = surface.rows and not surface.is_catalogued
+    exact = is_fit or place in surface.survey.points["place"]
     parts = []
     for value, side in ((place.real, surface.view.width), (place.imag, surface.view.height)):
         four_digits = 3 - math.floor(math.log10(max(abs(value), 1e-300)))
         in_view = 4 - math.ceil(math.log10(side))
-        if surface.rows and not surface.is_catalogued and abs(value) > 1e-12 * abs(place):
-            parts.append(_number(value, max(four_digits, 0)))
+        if exact and abs(value) > 1e-12 * abs(place):
+            parts.append(_number(value, max(four_digits, 0 if is_fit else in_view, 0)))
         else:
             parts.append(_number(value, max(in_view, min(four_digits, 3), 0)))
     return f"({', '.join(parts)})"
@@ -125,6 +127,10 @@ def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = Fa
 def message(plan: Plan, optimizer: Optimizer, verdict: Verdict, trace: Rows) -> str:
     """The description, with any cause that the optimizer's settings show."""
     said = describe(plan.surface, verdict, trace, plan.is_random(optimizer))
+    if verdict.outcome != "minimum" and optimizer.scheduled and (trace["rate"] < 0).any():
+        return (
+            f"{said} Its schedule makes the rate negative at step {(trace['rate'] < 0).argmax()}."
+        )
     if verdict.outcome == "diverged" and trace["loss"][-1] >= trace["loss"][0]:
         return said + _past_the_limit(plan, optimizer)
     if verdict.outcome == "stalled":

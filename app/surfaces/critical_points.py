@@ -31,6 +31,7 @@ _WELL_CURVED = 1e-7
 """The least ratio of the Hessian's eigenvalues at which their signs are believed."""
 _VISIBLE_CURVATURE, _VISIBLE_SPREAD = 1e-3, 1e-12
 """Of the relief. Ripples below both are plain ground."""
+_ALMOST_ZERO = 1e-5
 _SAME_POINT, _VALLEY_SPACING = 1 / 500, 1 / 10
 _MOST_RINGS, _MOST_RINGS_ON_DATA = 160, 3
 
@@ -71,12 +72,16 @@ def distinct(view: View, places: Places, spacing: float, levels: Floats | None =
     return np.sort(np.unique(cells, return_index=True)[1])
 
 
-def _with_round_places(view: View, places: Places) -> Places:
+def _with_round_places(view: View, places: Places, relief: float) -> Places:
     """So that a minimum at (1, 0) is reported there. In a canyon the last digits stay."""
     digits = [10 - int(np.ceil(np.log10(side))) for side in (view.width, view.height)]
     rounded = places_of(places.real.round(digits[0]), places.imag.round(digits[1])) + 0.0
-    before, after = view.heights(np.array([places, rounded]))
-    return np.where(after <= before + 1e-14 * np.abs(before), rounded, places)
+    # A flat bottom is found less exactly, which would show most beside a zero.
+    small = np.abs([places.real / view.width, places.imag / view.height]) < _ALMOST_ZERO
+    zeroed = places_of(*np.where(small, 0, [rounded.real, rounded.imag]))
+    before, *after = view.heights(np.array([places, zeroed, rounded]))
+    harmless = after <= before + 1e-14 * np.abs(before) + 1e-30 * relief
+    return np.select(harmless, [zeroed, rounded], places)
 
 
 def _by_rings(view: View, points: Points, relief: float, floor: float) -> Points:
@@ -121,7 +126,9 @@ def classify(view: View, bottoms: Places, others: Places, relief: float) -> Poin
     )
     # Of those at one place, the flattest is the most exact.
     wanted = wanted[np.argsort(at["distance"][wanted], kind="stable")]
-    places = _with_round_places(view, places[wanted[distinct(view, places[wanted], 10 * FLAT)]])
+    places = _with_round_places(
+        view, places[wanted[distinct(view, places[wanted], 10 * FLAT)]], relief
+    )
     at = view.probe(places)
     points = np.zeros(len(places), POINT)
     points["place"], points["loss"], points["kind"] = places, at["loss"], kind_by_curvature(at)

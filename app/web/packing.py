@@ -13,12 +13,16 @@ _LARGEST = 3e38
 _HOLE = 65535
 
 
-def _packed(values: Floats) -> str:
-    return b64encode(values.clip(-_LARGEST, _LARGEST).astype("<f4").tobytes()).decode()
+@np.errstate(over="ignore")
+def _packed(values: Floats, unit: float = 1) -> str:
+    return b64encode((values / unit).clip(-_LARGEST, _LARGEST).astype("<f4").tobytes()).decode()
 
 
 def packed_race(race: Race) -> dict[str, Any]:
-    """Positions are measured from the start and losses from the floor, to keep small digits."""
+    """Positions are measured from the start and losses from the floor, to keep small digits.
+
+    Losses are in `loss_unit`, to keep them within float32's range.
+    """
     floor, plan, scenario = race.floor, race.plan, race.plan.pinned()
     # The page already has its own rows.
     scenario = scenario.model_copy(
@@ -29,7 +33,7 @@ def packed_race(race: Race) -> dict[str, Any]:
             "label": run.label,
             "x": _packed(run.x - plan.start[0]),
             "y": _packed(run.y - plan.start[1]),
-            "excess": _packed(run.loss - (floor or 0)),
+            "excess": _packed(run.loss - (floor or 0), race.loss_unit),
             "rate": None if run.rate is None else _packed(run.rate),
             "final_loss": float(run.loss[-1]),
             "outcome": run.outcome,

@@ -221,3 +221,14 @@ def test_thirty_switches_lose_no_plot_and_keep_memory_flat(visit):
     (heap, nodes), (later_heap, later_nodes) = cycle(3), cycle(7)
     assert later_heap < 1.2 * heap
     assert later_nodes < 1.2 * nodes
+
+
+@pytest.mark.parametrize("size", [1e-50, 1, 1e40])
+def test_the_loss_chart_holds_the_race_in_any_units(visit, size):
+    screen = visit({"surface": {"formula": f"{size}*((x - 1)^2 + y^2)"}, "start": [-2, 1]})
+    assert screen.state("race", "value.runs[0].excess[0]") == pytest.approx(
+        10 * size, abs=0, rel=1e-6
+    )
+    axis = "document.querySelector('#loss .js-plotly-plot')?.layout.yaxis.range"
+    low, high = screen.until(lambda: screen.page.evaluate(axis))
+    assert 10.0**low < screen.state("race", "value.target") < 10 * size < 10.0**high

@@ -15,9 +15,9 @@ export function bytesOf(text) {
 }
 
 /** @param {string} text */
-function unpack(text, origin = 0) {
+function unpack(text, origin = 0, unit = 1) {
   const values = new Float64Array(new Float32Array(bytesOf(text).buffer));
-  for (let at = 0; origin && at < values.length; at++) values[at] += origin;
+  for (let at = 0; at < values.length; at++) values[at] = origin + values[at] * unit;
   return values;
 }
 
@@ -47,7 +47,7 @@ const fetchRace = latest(async (/** @type {Scenario} */ asked, signal) => {
       index,
       x: unpack(run.x, x),
       y: unpack(run.y, y),
-      excess: unpack(run.excess),
+      excess: unpack(run.excess, 0, reply.loss_unit),
       rate: run.rate === null ? null : unpack(run.rate),
     });
   }
