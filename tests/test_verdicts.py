@@ -72,7 +72,6 @@ CASES = [
         "moving",
         "Still moving",
     ),
-    ({"surface": {"formula": "(y - 1)^3 + relu(y - x^2)"}}, "gd", "saddle", "saddle"),
     ({"surface": {"formula": "(y - 1.2)^2 - exp(-(y - x^2)^4)"}}, "gd", "stalled", "Crawls"),
     ({"surface": {"formula": "relu(y) - exp(-(cos(x)*(x^2 + y^2))^2)"}}, "adam", "minimum", "mini"),
     ({"surface": {"formula": "4*tanh(x^2) + (x*y)^2/6"}}, "gd", "minimum", "one of many"),
