@@ -177,3 +177,16 @@ def test_parameters_called_e_and_pi_are_run_and_exported():
     result = race("e", "pi")
     assert_array_equal(result.runs[0].x, race("a", "b").runs[0].x)
     assert_retraces(result.export("numpy"), result)
+
+
+@pytest.mark.parametrize(
+    ("kind", "formula", "words"),
+    [
+        ("schedule", "lr*exp(-kt)", "write k*t"),
+        ("schedule", r"\eta_0 e^{-kt}", "write k*t"),
+        ("surface", "def loss(w):\n return w[0]**2 + w[1] + np.linalg.norm(w)", "holds both"),
+    ],
+)
+def test_the_reading_offers_no_slider_for_what_is_not_a_parameter(post, kind, formula, words):
+    (fault,) = post("formula", {"formula": formula, "kind": kind}, 422)["detail"]
+    assert words in fault["msg"]

@@ -143,6 +143,19 @@ def _check_gradient(lines: Sequence[Line], known: Collection[str]) -> None:
             )
 
 
+def _check_clock(lines: Sequence[Line], known: Collection[str]) -> None:
+    """A schedule that never reads t but has a name like kt is a textbook's decay."""
+    uses = [use for line in lines for use in line.value.names()]
+    own = {*known, *(line.target for line in lines)}
+    for use in () if any(use.text == "t" for use in uses) else uses:
+        if use.text not in own and re.fullmatch("[A-Za-z]t", use.text):
+            raise FormulaError(
+                f"'{use.text}' could be one name or a product. For a product, write "
+                f"{use.text[0]}*t; for a parameter, use a longer name.",
+                use.span,
+            )
+
+
 def check_intent(
     lines: Sequence[Line], dialect: Dialect, given: Sequence[str], known: Collection[str], text: str
 ) -> None:
@@ -153,5 +166,6 @@ def check_intent(
         return
     _check_result(lines, given)
     if dialect is SCHEDULE:
+        _check_clock(lines, known)
         _check_eulers_number(lines)
         _check_accumulation(lines)

@@ -112,7 +112,7 @@ def named(arguments: Sequence[Token], free: Mapping[str, Token]) -> Pair:
         return names[0], names[1]
     (name,) = names
     families = _families(list(free))
-    if name in free:
+    if name in free and not any(each.startswith(f"{name}[") for each in free):
         return PLAIN if name in PLAIN else (name, "y")
     return _members(families[name], free) if name in families else inferred(free)
 

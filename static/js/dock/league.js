@@ -9,8 +9,6 @@ import { look, scenario } from "../core/state.js";
 import { whileOpen } from "./dock.js";
 import { resultText, settingsText, terms, withoutRates } from "./tune.js";
 
-const WRAPPING = "white-space: normal; min-width: 10rem";
-
 /** The request's `betas`: what is tuned beside the rate. */
 const betas = new Signal(/** @type {boolean | "first"} */ ("first"));
 /** The requests that the table on screen answers. Its own rows are among them, so it stays. */
@@ -39,7 +37,6 @@ function row({ surface, title, results, ranks, scenario: tuned }, criterion) {
   const name = button(surface === "typed" ? "Your surface" : title, onclick, {
     className: "link",
     title: "Race this row",
-    style: "white-space: nowrap",
   });
   return [
     name,
@@ -49,7 +46,6 @@ function row({ surface, title, results, ranks, scenario: tuned }, criterion) {
         {
           className: ranks?.[at] === 1 ? "best" : "",
           title: `${result.message}${ranks ? "" : " With no known minimum, this surface is not ranked."}`,
-          style: WRAPPING,
           onclick,
         },
         ranks ? resultText(result, criterion) : "not ranked",

@@ -182,7 +182,7 @@ function evidenceTable({ criterion, evidence }) {
       badge(index, each.label),
       el(
         "td",
-        { style: "white-space: normal; min-width: 7rem" },
+        { className: "settings" },
         each.diverges ? "none" : settingsText(each),
       ),
       resultText(each, criterion),
