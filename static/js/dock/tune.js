@@ -180,11 +180,7 @@ function evidenceTable({ criterion, evidence }) {
     const summary = `Worst nearby: ${resultText(nearby, criterion)}${seeds > 1 ? `. Means of ${seeds} seeds` : ""}`;
     return [
       badge(index, each.label),
-      el(
-        "td",
-        { className: "settings" },
-        each.diverges ? "none" : settingsText(each),
-      ),
+      el("td", { className: "settings" }, each.diverges ? "none" : settingsText(each)),
       resultText(each, criterion),
       el("td", { className: "verdict", title: each.message }, plain ? summary : each.message),
     ];
