@@ -71,12 +71,7 @@ function leagueTable({ criterion, standings, fixtures }) {
   return table("League table", headings, [
     summary("Mean rank", "mean_rank"),
     summary("Wins", "wins"),
-    [
-      "Settings",
-      ...standings.map((/** @type {Loose} */ each) =>
-        el("td", { style: WRAPPING }, el("small", {}, each.terms)),
-      ),
-    ],
+    ["Settings", ...standings.map((/** @type {Loose} */ each) => el("small", {}, each.terms))],
     ...fixtures.map((/** @type {Loose} */ fixture) => row(fixture, criterion)),
   ]);
 }
