@@ -342,3 +342,11 @@ def test_a_saturated_start_is_moved_to_zero_weights():
     )
     assert remedy.scenario.start == (0, 0)
     assert lab.run(remedy.scenario).runs[0].loss[-1] < np.log(2)
+
+
+def test_the_lucky_half_of_a_cycle_is_not_passed_off_as_the_end():
+    lion = {"name": "lion", "lr": 0.01, "params": {"weight_decay": 1}}
+    (remedy,) = lab.remedies(
+        surface={"formula": "(x-2)^2 + 3(y-1)^2"}, steps=1000, optimizers=[lion]
+    )
+    assert "it oscillates" in remedy.say

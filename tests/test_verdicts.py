@@ -2,10 +2,11 @@ import descent_lab as lab
 import numpy as np
 import pytest
 from descent_lab.runs.verdict import judge_path
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from .published import PUBLISHED
+from .test_formulas import EXPRESSIONS
 
 
 def regression(inputs, targets):
@@ -31,7 +32,7 @@ CASES = [
     ({}, {"name": "gd", "lr": 0.08}, "oscillating", "Oscillates near (0, 1)."),
     ({}, {"name": "gd", "lr": 0.082}, "diverged", "above 0.08,"),
     ({}, {"name": "gd", "lr": 0}, "stalled", "where it began"),
-    ({}, {"name": "gd", "lr": 1e-7}, "stalled", "all but stopped on a slope"),
+    ({}, {"name": "gd", "lr": 1e-7}, "stalled", "little headway on a slope"),
     ({}, DECAY, "stalled", "decayed away"),
     ({}, {"rule": "w = w - g/(t - 1)"}, "undefined", "division by zero"),
     ({}, {"rule": "w = w - lr*g/sqrt(s + 1e-8)\ns = s + g^2", "lr": 0.001}, "stalled", "higher"),
@@ -93,7 +94,7 @@ CASES = [
         "minimum",
         "a lowest minimum at (1, 2)",
     ),
-    ({"surface": {"formula": "exp(x^4 + y^4)"}}, "adam", "stalled", "all but stopped"),
+    ({"surface": {"formula": "exp(x^4 + y^4)"}}, "adam", "stalled", "little headway"),
     (
         {"surface": {"formula": "x^2 + 4*y^2"}},
         {"name": "gd", "lr": 0.3, "schedule": {"name": "exponential", "params": {"gamma": 0.99}}},
@@ -106,6 +107,9 @@ CASES = [
     ({"surface": {"formula": "(x - 9)^3 + y^2"}, "start": [9.01, 0]}, "gd", "stalled", ""),
     ({"surface": {"formula": "(1000*x - 0.3)^2 + (1000*y)^2"}}, "gd", "minimum", "at (0.0003, 0)"),
     ({}, {"name": "gd", "schedule": {"formula": "lr*(1 - t/100)"}}, "diverged", "at step 101."),
+    (published("easom") | {"start": [0, 0]}, "gd", "stalled", "plateau"),
+    (published("easom") | {"start": [10, 10]}, "gd", "stalled", "where it began"),
+    ({"surface": {"formula": "x*y + 8/x + 8/y"}, "start": [1, 1]}, "gd", "minimum", "at (2, 2)"),
     (YEARS, "gd", "stalled", "narrow valley"),
 ]
 
@@ -173,6 +177,26 @@ def test_a_minimum_that_is_only_just_higher_is_not_the_target():
     surface = {"formula": "(x^2 - 1)^2 + x/1e6 + y^2"}
     (run,) = lab.run(surface=surface, start=[1.2, 0], optimizers=["gd"]).runs
     assert (run.reached_at, "local minimum at (1, 0)" in run.message) == (None, True)
+
+
+def test_on_a_plain_only_runs_that_reach_a_well_are_said_to():
+    axes = [{"over": f"start.{name}", "from": -10, "to": 15, "count": 26} for name in "xy"]
+    fields = ["outcome", "basin", "final_loss"]
+    cells = lab.sweep(published("easom"), axes=axes, fields=fields)
+    on_the_plain = np.abs(cells["final_loss"]) < 1e-9
+    assert on_the_plain.sum() > 500
+    assert set(cells["outcome"][on_the_plain]) == {"stalled"}
+    assert np.isnan(cells["basin"][on_the_plain]).all()
+
+
+@pytest.mark.parametrize("steps", [2000, 10_000])
+def test_a_slow_descent_in_mini_batches_is_not_called_wandering(steps):
+    random = np.random.RandomState(0)
+    ages = random.uniform(20, 80, 150)
+    classes = 1.0 * (random.rand(150) < 1 / (1 + np.exp((50 - ages) / 12)))
+    surface = {"name": "logistic_regression", "data": {"input": [*ages], "target": [*classes]}}
+    (run,) = lab.run(surface=surface, optimizers=["gd"], batch_size=16, steps=steps).runs
+    assert run.outcome == "moving"
 
 
 def test_passing_a_saddle_is_not_sitting_on_it():
@@ -308,3 +332,18 @@ def test_classes_by_year_have_the_same_best_fit_as_by_index():
         return point.x, point.y + first * point.x, point.loss
 
     assert best(2001) == pytest.approx(best(0), rel=1e-6)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@given(EXPRESSIONS, EXPRESSIONS, st.sampled_from([None, 1e-6, 1, 500, 1e11]))
+@example("3.18*(x - 1.4)^4 + 3.3*log(1 + (x - 1.3)^6)", "0.16*(-exp(-(x*y)^2))^2", None)
+def test_on_any_surface_nothing_in_view_is_below_the_lowest_loss(first, second, half):
+    formula = f"{first} + {second}"
+    surface = wide(formula, half)["surface"] if half else {"formula": formula}
+    try:
+        result = lab.run(surface=surface, steps=20)
+    except lab.ScenarioError:
+        assume(False)
+    assert lab.run(result.scenario).scenario == result.scenario
+    target, heights = result.scenario.target, lab.surface(surface=surface, resolution=37).z
+    assert target is None or not (heights < 2 * result.plan.surface.lowest - target).any()

@@ -9,7 +9,7 @@ from ..scenario.job import VALUE_WORK, Job
 from ..scenario.models import Scenario
 from .race import Run, race
 from .remedy_changes import written
-from .remedy_goal import FLOOR_SAMPLES, Goal, floor_of, needs_remedy
+from .remedy_goal import FLOOR_SAMPLES, Goal, floor_of, needs_remedy, usual_loss
 from .remedy_search import Cure, Search, least_work, work_of
 
 _ENOUGH_WORK, _ENOUGH_RUNS = 5_000_000_000, 1000
@@ -68,7 +68,7 @@ class Advice:
         return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
 
 
-def _achieved(new: Run, old: Run) -> str:
+def _achieved(new: Run, old: Run, floor: float) -> str:
     if new.settled_at is not None:
         return f"it settles at step {new.settled_at}"
     loss, before = float(new.loss[-1]), float(old.loss[-1])
@@ -77,6 +77,8 @@ def _achieved(new: Run, old: Run) -> str:
     shown = written(float(f"{loss:.{digits}g}"))
     if new.outcome == "minimum":
         return f"it rests in a minimum, at a loss of {shown}"
+    if new.outcome == "oscillating" and loss - floor < (usual_loss(new) - floor) / 2:
+        return f"it oscillates, and its last step happens to have a loss of {shown}"
     return f"it ends at a loss of {shown}"
 
 
@@ -107,7 +109,7 @@ def _remedy(plan: Plan, index: int, old: Run, cure: Cure | None) -> Remedy | Non
     if cure is None:
         return None
     scenario = _with_the_rest_held(plan, index, cure.scenario)
-    return Remedy(f"{cure.words}: {_achieved(cure.run, old)}.", scenario)
+    return Remedy(f"{cure.words}: {_achieved(cure.run, old, plan.surface.lowest or 0)}.", scenario)
 
 
 def _reply_work(plan: Plan) -> int:

@@ -118,6 +118,7 @@ def _finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
+@np.errstate(over="ignore")
 def _is_lucky(found: Found, search: Search) -> bool:
     own, worst, surface = found.own, found.worst, search.trials.plan.surface
     if own["diverged"] or worst["diverged"]:

@@ -44,14 +44,12 @@ def _kind_by_shape(surface: Surface, at: Rows) -> Integers:
     return np.where(close, kinds, NONE)
 
 
-def _without_slopes(surface: Surface, ends: Places, at: Rows, kinds: Integers) -> Integers:
-    """On x^3 the quadratic model shows a minimum too, but the surface falls on beyond it."""
-    if np.count_nonzero(bowls := kinds == MINIMUM):
-        steps = -OVERSHOOT * places_of(at["step_x"], at["step_y"])
-        beyond = surface.view.heights(surface.view.moved(ends, steps)[bowls])
-        floors = (at["loss"] - 2 * np.abs(at["drop"]))[bowls]
-        falls_on = beyond < floors - 1e-13 * np.abs(floors) - 1e-9 * surface.tolerance
-        kinds[bowls] = np.where(falls_on, NONE, MINIMUM)
+def _confirmed(surface: Surface, ends: Places, at: Rows, kinds: Integers) -> Integers:
+    """On x^3 or exp(-x) the model shows a flat point too, but it recedes as one nears."""
+    if np.count_nonzero(open_ := kinds != NONE):
+        view, steps = surface.view, places_of(at["step_x"], at["step_y"])
+        left = view.probe(view.moved(ends, -steps)[open_])["distance"]
+        kinds[open_] = np.where(left <= at["distance"][open_] / 3 + FLAT / 1e3, kinds[open_], NONE)
     return kinds
 
 
@@ -60,9 +58,7 @@ def resting_places(surface: Surface, ends: Places, at: Rows) -> Resting:
     view, points, tolerance = surface.view, surface.survey.points, surface.tolerance
     kinds, floors = _kind_by_shape(surface, at), at["loss"] - at["drop"]
     if not len(points):
-        return Resting(
-            _without_slopes(surface, ends, at, kinds), floors, ends, np.full(len(ends), -1)
-        )
+        return Resting(_confirmed(surface, ends, at, kinds), floors, ends, np.full(len(ends), -1))
     is_minimum, heights = points["kind"] == MINIMUM, points["loss"].copy()
     here, there = view.offsets(ends), view.offsets(points["place"])
     # A point at the run's own height comes before a nearer one, so a ripple cannot hide it.
@@ -70,11 +66,13 @@ def resting_places(surface: Surface, ends: Places, at: Rows) -> Resting:
     # Any place as low as a valley's floor is on it, if that is the lowest or the place is level.
     in_valley = (points["valley"] & is_minimum)[level]
     on_floor = in_valley & ((kinds == MINIMUM) | (heights[level] <= heights[0] + tolerance))
-    # Where the shape shows a point of its own, only the same point may overrule it.
+    # The shape says how near a point must be to be the run's own, unless a kink hides the shape.
     near = NEAR * surface.focus.width / view.width
-    reach = np.where(kinds == NONE, near, OVERSHOOT * at["distance"] + 10 * FLAT)
+    is_lowest = is_minimum[level] & (heights[level] <= heights[0] + tolerance)
+    by_height = (kinds == NONE) & (is_lowest | surface.derivatives.has_kinks)
+    reach = np.where(by_height, near, np.minimum(NEAR, OVERSHOOT * at["distance"] + 10 * FLAT))
     listed = (level >= 0) & (on_floor | (np.abs(here - there[level]) < reach))
-    kinds = _without_slopes(surface, ends, at, np.where(listed, NONE, kinds))
+    kinds = _confirmed(surface, ends, at, np.where(listed, NONE, kinds))
     if not surface.is_catalogued and surface.lowest in surface.minima["loss"][:1].tolist():
         # This tolerance is chosen so that only a minimum in view can be as low, listed or not.
         floor = surface.minima["loss"][0]

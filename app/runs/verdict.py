@@ -44,6 +44,8 @@ DYING = 1 / 10
 """Swings die away if their late peak is below this share of their early one."""
 BURST = 1e3
 """A peak this many times higher than an earlier rest is a burst."""
+HOVERING = 30
+"""Around a minimum, late peaks are more than this many times as high above it as late troughs."""
 SCALE = 1e3
 """In tolerances: a height that is of some size on the surface, wherever the run began."""
 STOPPING = 1 / 50
@@ -212,6 +214,11 @@ def _if_unfinished(
     left = loss - floors[floors[:-1].searchsorted(loss) - 1]
     # Zigzags and noise lengthen the way of a run that is still getting somewhere.
     gets_on = (net > LITTLE_WAY) & (basin < 0) & (gain > 0) & (e["late_peak"] < e["early_peak"])
+    # Noise can hide a slow descent from all but the troughs, which are still well above the floor.
+    trough, floor = e["late_trough"], floors[floors[:-1].searchsorted(e["late_trough"]) - 1]
+    descends = e["earlier_trough"] - trough > LITTLE_GAIN * (trough - floor)
+    descends &= e["late_peak"] - floor < HOVERING * (trough - floor)
+    yield Reason.MOVING, descends & (basin < 0) & (net > LITTLE_WAY / 4)
     # Nor is a tremor on a valley's floor what keeps a run from the minimum.
     on_floor = at["slope"] * (at["slope"] / at["high"]) + e["late_peak"] - e["late_trough"]
     in_valley = (at["high"] > NARROW * np.abs(at["low"])) & (on_floor < LITTLE_GAIN * left)
@@ -256,7 +263,8 @@ def judge(surface: Surface, evidence: Rows, steps: int) -> Verdicts:
         undecided &= ~holds
         if not np.count_nonzero(undecided):
             break
-    return Verdicts(reasons, np.where(ended, -1, resting.basin), resting.place, resting.loss)
+    nowhere = ended | (reasons == Reason.UNMOVED) | (reasons == Reason.PLATEAU)
+    return Verdicts(reasons, np.where(nowhere, -1, resting.basin), resting.place, resting.loss)
 
 
 def judge_path(surface: Surface, x: Floats, y: Floats) -> Verdict:

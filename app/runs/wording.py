@@ -119,7 +119,7 @@ def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = Fa
         Reason.VALLEY: "Crawls along a narrow valley.",
         Reason.PLATEAU: "Crawls on a plateau, where the slope is tiny.",
         Reason.CONVERGED: f"Has converged at {here}, where the surface still slopes.",
-        Reason.TINY_STEPS: f"Has all but stopped on a slope, at {here}.",
+        Reason.TINY_STEPS: f"Makes little headway on a slope, at {here}.",
     }
     return "Ends higher than it began. " * is_uphill + unfinished[verdict.reason]
 

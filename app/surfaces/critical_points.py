@@ -30,7 +30,7 @@ SAME_LEVEL = 1e-9
 _WELL_CURVED = 1e-7
 """The least ratio of the Hessian's eigenvalues at which their signs are believed."""
 _VISIBLE_CURVATURE, _VISIBLE_SPREAD = 1e-3, 1e-12
-"""Of the relief. Ripples below both are plain ground."""
+"""Of the relief. Fainter ripples are plain ground."""
 _ALMOST_ZERO = 1e-5
 _SAME_POINT, _VALLEY_SPACING = 1 / 500, 1 / 10
 _MOST_RINGS, _MOST_RINGS_ON_DATA = 160, 3
@@ -51,16 +51,14 @@ def is_flat(view: View, places: Places, at: Rows) -> Mask:
     return at["distance"] < FLAT * np.maximum(1, 100 * view.outside_by(places))
 
 
-def is_well_curved(view: View, places: Places, at: Rows, relief: float) -> Mask:
+def is_well_curved(view: View, places: Places, at: Rows) -> Mask:
     """Whether these are flat points whose curvature tells their kind."""
     gentle, steep = curvatures(at)
     # Near the centre of x^3 or of a cone the curvature looks sound, but changes within a hair.
     beside = view.probe(view.moved(places, HAIR))
     change = np.abs(beside["low"] - at["low"]) + np.abs(beside["high"] - at["high"])
     sound = (gentle > _WELL_CURVED * steep) & (change < gentle / 2)
-    # The relief is the view's, and says nothing of what lies beyond it.
-    visible = (steep > _VISIBLE_CURVATURE * relief) | ~view.holds(places)
-    return sound & visible & is_flat(view, places, at)
+    return sound & is_flat(view, places, at)
 
 
 def distinct(view: View, places: Places, spacing: float, levels: Floats | None = None) -> Integers:
@@ -132,9 +130,11 @@ def classify(view: View, bottoms: Places, others: Places, relief: float) -> Poin
     at = view.probe(places)
     points = np.zeros(len(places), POINT)
     points["place"], points["loss"], points["kind"] = places, at["loss"], kind_by_curvature(at)
-    sure = is_well_curved(view, places, at, relief)
-
-    unsure = np.flatnonzero(~sure)
+    curved, inside = is_well_curved(view, places, at), view.holds(places)
+    floor = np.min(at["loss"][inside], initial=np.inf)
+    # The relief is the view's, and says nothing of what lies beyond it.
+    visible = (curvatures(at)[1] > _VISIBLE_CURVATURE * relief) | ~inside | (at["loss"] <= floor)
+    sure, unsure = curved & visible, np.flatnonzero(~curved)
     unsure = unsure[np.argsort(at["loss"][unsure], kind="stable")]
     unsure = unsure[distinct(view, places[unsure], _SAME_POINT)]
     most = _MOST_RINGS_ON_DATA if view.loss.rows else _MOST_RINGS
@@ -145,6 +145,5 @@ def classify(view: View, bottoms: Places, others: Places, relief: float) -> Poin
         unsure = unsure[np.union1d(np.arange(most // 8), spaced)[:most]]
     judged = points[unsure]
     if len(unsure):
-        floor = np.min(at["loss"][view.holds(places)], initial=np.inf)
         judged = _by_rings(view, judged, relief, floor)
     return thinned(view, points[sure], judged[judged["kind"] != NONE], relief)

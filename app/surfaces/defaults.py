@@ -88,7 +88,9 @@ def typed_domain(loss: Loss, usual: Survey) -> Domain:
             break
         held = wider if wider.enclosed else None
     if usual.lowest is not None and not len(in_view):
-        return _view_of_minima(loss, usual.beyond, usual.relief)
+        return _view_of_minima(
+            loss, usual.beyond if len(usual.beyond) else usual.minima, usual.relief
+        )
     return USUAL_DOMAIN
 
 
@@ -115,7 +117,7 @@ def start(view: View, found: Survey) -> tuple[float, float]:
         promise = (
             at["slope"] * np.abs(view.offsets(line, goal["place"])) / (at["loss"] - goal["loss"])
         )
-        if promise[0] < 1e-6:
+        if 0 <= promise[0] < 1e-6:
             place = line[np.argmax(promise > 0.1)]
     return tidy(place.real, 12), tidy(place.imag, 12)
 
@@ -140,7 +142,7 @@ def rates(view: View, found: Survey, begin: tuple[float, float]) -> tuple[float,
 def _least_rise(view: View, place: Places) -> float:
     """The least that the loss rises by `_ARRIVED` from a minimum; infinite in a level valley."""
     at = view.probe(place)
-    if is_well_curved(view, place, at, relief=0)[0]:
+    if is_well_curved(view, place, at)[0]:
         return float(at["low"][0]) * _ARRIVED**2 / 2
     centres, radii = np.repeat(place, 2), np.array([_ARRIVED, NEAR])
     offsets, heights = rings.least_on_rings(view, centres, radii)

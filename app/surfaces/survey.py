@@ -91,7 +91,8 @@ def _hollows(places: Places, heights: Floats, most: int) -> Places:
 
 
 def _relief(heights: Floats) -> float:
-    rises = heights - np.fmin.reduce(heights, axis=None)
+    stride = 1 + len(heights) // 64
+    rises = heights[::stride, ::stride] - np.fmin.reduce(heights, axis=None)
     rises = rises[rises > 0]
     share = int(_RELIEF_SHARE * len(rises))
     return float(np.partition(rises, share)[share]) if len(rises) else 0.0
@@ -197,7 +198,7 @@ def survey(view: View, saddles: bool = True) -> Survey:
     effort = _effort(view.loss)
     places = view.grid(view.centre, 0.5, effort.grid_side)
     heights = view.heights(places)
-    relief = _relief(heights[:: 1 + effort.grid_side // 64, :: 1 + effort.grid_side // 64])
+    relief = _relief(heights)
     starts = _hollows(places, heights, effort.hollows)
     if view.loss.rows:
         # Far from zero weights a sigmoid saturates, and shows no way down.
