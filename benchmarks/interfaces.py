@@ -109,7 +109,7 @@ def in_the_page(server):
                 began = time.perf_counter()
                 screen.click(button)
                 screen.page.wait_for_function(
-                    "s => document.querySelector(s)?.checkVisibility()", arg=result
+                    "s => document.querySelector(s)?.checkVisibility()", arg=result, timeout=60_000
                 )
                 report(f"{button}, {size}", f"page {1000 * (time.perf_counter() - began):,.0f} ms")
                 screen.page.wait_for_timeout(1500)

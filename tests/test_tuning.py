@@ -5,6 +5,9 @@ import json
 import descent_lab as lab
 import numpy as np
 import pytest
+from descent_lab.experiments import league as leagues
+from descent_lab.scenario import limits
+from descent_lab.scenario.job import Job
 
 PRICES = {
     "name": "linear_regression",
@@ -333,3 +336,17 @@ def test_a_rate_that_is_never_read_is_not_blamed(optimizer):
 def test_under_noise_not_settling_is_said_of_all_the_seeds():
     (found,) = lab.tune(optimizers=["gd"], noise=3).evidence
     assert "with all 5 seeds" in found.message
+
+
+def test_a_long_league_cuts_its_default_budget_to_fit_the_server(monkeypatch):
+    class PaidError(Exception):
+        pass
+
+    def stop(budgets, *_):
+        raise PaidError([budget for _, budget in budgets])
+
+    monkeypatch.setattr(leagues, "search_all", stop)
+    request = leagues.LeagueRequest.read({"steps": 5000, "optimizers": ["adam", "momentum"] * 4})
+    with pytest.raises(PaidError) as caught:
+        leagues.league(request, Job(limits.WORK))
+    assert min(caught.value.args[0]) < 64 < max(caught.value.args[0])

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field
 from ..catalog.parameters import Setting
 from ..catalog.surfaces import SURFACES
 from ..runs.plan import Optimizer
+from ..scenario import limits
 from ..scenario.choices import tidy
 from ..scenario.inputs import ScenarioError
 from ..scenario.job import Job
@@ -31,6 +32,8 @@ from .tuning import (
 
 _CHARACTER_WORK = 1_000_000
 _MOST_TRIALS = 4096
+_MOST_WORK = 0.95 * limits.WORK
+_CUTS = (64, 32, 16)
 _SURFACE_WORK = 4_000_000_000
 """What a default budget may cost on one surface."""
 _LOSS_DIGITS = 3
@@ -176,6 +179,23 @@ def _heat(request: LeagueRequest, surface: SurfaceSpec, index: int) -> list[Sear
         ) from None
 
 
+def _work(heat: list[Search], budget: int) -> int:
+    return sum(search.work(budget) for search in heat)
+
+
+def _default_budgets(heats: list[list[Search]]) -> list[int]:
+    """Cut on the costliest surfaces as far as the server needs; in the library too, to agree."""
+    budgets = usual = [affordable_budget(heat, _MOST_TRIALS, _SURFACE_WORK) for heat in heats]
+    for cut in _CUTS:
+        if sum(map(_work, heats, budgets)) < _MOST_WORK:
+            break
+        budgets = [
+            min(budget, cut) if _work(heat, budget) > 2 * _SURFACE_WORK else budget
+            for heat, budget in zip(heats, usual, strict=True)
+        ]
+    return budgets
+
+
 def league(request: LeagueRequest, job: Job) -> League:
     for field in ("surface", "start", "target"):
         if field in request.model_fields_set and getattr(request, field) is not None:
@@ -192,15 +212,17 @@ def league(request: LeagueRequest, job: Job) -> League:
         for spec in request.optimizers
     )
     job.charge(0, "Use fewer or shorter formulas.", typed * _CHARACTER_WORK)
-    heats, paid = [], 0
+    searches, paid = [], 0
     for index, spec in enumerate(surfaces):
         job.check()
-        heat = _heat(request, spec, index)
-        budget = request.budget or affordable_budget(heat, _MOST_TRIALS, _SURFACE_WORK)
-        paid += pay_for(heat, budget, job)
-        heats.append((heat, budget))
+        searches.append(_heat(request, spec, index))
+        paid += pay_for(searches[-1], request.budget or _CUTS[-1], job)
+    budgets = [request.budget] * len(searches) if request.budget else _default_budgets(searches)
+    heats = list(zip(searches, budgets, strict=True))
+    whole = sum(_work(heat, budget) for heat, budget in heats)
+    job.charge(whole - paid, "Use fewer steps or optimizers.")
     results = iter(
-        search_all([(each, budget) for heat, budget in heats for each in heat], paid, job)
+        search_all([(each, budget) for heat, budget in heats for each in heat], whole, job)
     )
     fixtures = [_fixture(heat, budget, [next(results) for _ in heat]) for heat, budget in heats]
     # Batches apply only on data, so such a heat has each optimizer as it was given.
