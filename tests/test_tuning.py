@@ -349,4 +349,4 @@ def test_a_long_league_cuts_its_default_budget_to_fit_the_server(monkeypatch):
     request = leagues.LeagueRequest.read({"steps": 5000, "optimizers": ["adam", "momentum"] * 4})
     with pytest.raises(PaidError) as caught:
         leagues.league(request, Job(limits.WORK))
-    assert min(caught.value.args[0]) < 64 < max(caught.value.args[0])
+    assert set(caught.value.args[0]) <= {16, 32}

@@ -190,7 +190,7 @@ def _default_budgets(heats: list[list[Search]]) -> list[int]:
         if sum(map(_work, heats, budgets)) < _MOST_WORK:
             break
         budgets = [
-            min(budget, cut) if _work(heat, budget) > 2 * _SURFACE_WORK else budget
+            min(budget, cut) if _work(heat, budget) > _SURFACE_WORK else budget
             for heat, budget in zip(heats, usual, strict=True)
         ]
     return budgets
