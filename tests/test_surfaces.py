@@ -128,6 +128,8 @@ def test_a_curved_crease_has_its_minima_at_the_bottom_alone():
     found = lab.surface(surface={"formula": formula, "domain": domain}).critical_points
     assert {point.kind for point in found} == {"minimum"}
     assert_allclose([(point.x, point.y) for point in found], [place] * len(found), atol=0.05)
+    # Along the crease the loss is 0.01 times the distance from the minimum.
+    assert lab.run(surface={"formula": formula, "domain": domain}).scenario.target < 0.01 * 0.11
 
 
 def test_the_grid_is_indexed_by_y_then_x():

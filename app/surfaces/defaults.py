@@ -160,7 +160,9 @@ def tolerance(view: View, found: Survey) -> float:
     if not len(minima):
         return _TOLERANCE * (_typical_rise(view, view.centre[None]) or found.relief)
     floor, twins = float(minima["loss"][0]), _twins(minima, found.relief)
-    if twins["valley"].any() and not view.loss.rows:
+    # A crease that rises very slowly looks level on a small ring, but not on a wider one.
+    valleys = twins["place"][twins["valley"]][:1]
+    if len(valleys) and not view.loss.rows and _least_rise(view, valleys) == np.inf:
         # No one place stands for a valley, so its height is taken from the middle of the view.
         rises = view.heights(view.moved(view.centre, _DISC / 4)) - floor
         height = _median(rises[rises > SAME_LEVEL * found.relief]) or found.relief
