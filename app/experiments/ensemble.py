@@ -58,7 +58,7 @@ def ensemble(request: EnsembleRequest, job: Job) -> Ensemble:
     )
 
     def follow(simulation: Simulation, seed: int) -> Floats:
-        results, trace = simulation.run({}, seed % (limits.SEED + 1), traced=3)
+        results, trace = simulation.run({}, seed, traced=3)
         last = int(results["last_step"][0])
         if last < 0:
             raise plan.undefined_start()
@@ -76,7 +76,7 @@ def ensemble(request: EnsembleRequest, job: Job) -> Ensemble:
     )
     # By seed first, so that the optimizers share each seed's noise while it is cached.
     tasks = [
-        (each.work(), partial(follow, each, request.seed + offset))
+        (each.work(), partial(follow, each, plan.seed_after(offset)))
         for offset in range(request.seeds)
         for each in simulations
     ]

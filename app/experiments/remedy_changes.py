@@ -13,6 +13,7 @@ from ..catalog.parameters import Parameter
 from ..catalog.schedules import SCHEDULES
 from ..engine.instructions import Floats
 from ..runs.plan import Plan, prepare
+from ..runs.verdict import FAILURES
 from ..scenario import limits
 from ..scenario.choices import Choice, tidy
 from ..scenario.models import Scenario, ScheduleSpec
@@ -106,7 +107,7 @@ class Changes:
             kinds = [self.decay, self.batch, *speed, *brakes, self.clipped, longer]
         elif run.outcome == "oscillating":
             kinds = [self.rate, self.schedule, self.decay, self.params, self.clipped, longer]
-        elif run.outcome in ("diverged", "undefined"):
+        elif run.outcome in FAILURES:
             kinds = [*speed, self.schedule, *calm]
         else:
             kinds = [*brakes, *speed, *calm, longer]

@@ -7,13 +7,12 @@ import numpy as np
 
 from ..engine.instructions import Floats
 from ..runs.plan import Plan
-from ..runs.verdict import OUTCOMES
+from ..runs.verdict import FAILURES, OUTCOMES
 from ..surfaces.surface import Surface
 from .race import Run
 
 FIELDS = ("outcome", "final_loss", "settled_at")
 """What the test reads of each trial."""
-FAILURES = ("diverged", "undefined")
 _GAP_LEFT, _MOST_GAP_LEFT = 0.5, 0.8
 """A run is closer when no more than the first share of its height above the floor is left. The
 second is a slight gain, which counts only without noise, and when nothing else helps."""

@@ -10,13 +10,14 @@ from ..engine.instructions import Floats, Integers
 from ..runs.details import traced_values
 from ..runs.plan import Plan, prepare
 from ..runs.simulation import Simulation
+from ..runs.verdict import FAILURES
 from ..scenario import limits
 from ..scenario.inputs import ScenarioError
 from ..scenario.job import VALUE_WORK, Job
 from ..scenario.models import Scenario
 from .race import Run, race
 from .remedy_changes import Changes, Dial, round_numbers
-from .remedy_goal import FAILURES, FIELDS, Goal, Scores, as_trial, needs_remedy, usual_loss
+from .remedy_goal import FIELDS, Goal, Scores, as_trial, needs_remedy, usual_loss
 
 _NEIGHBOURS = np.array([1, 0.95, 1.05, 0.98, 1.02])
 """A value is dependable if it still does better when it is off by these factors."""
@@ -144,9 +145,6 @@ class Search:
         self._pay(work_of(plan))
         return race(plan, Job(cores=1)).runs[0]
 
-    def _seed(self, offset: int) -> int:
-        return (self._plan.given.seed + offset) % (limits.SEED + 1)
-
     def _try(
         self, simulation: Simulation, dial: Dial, values: Floats, factors: Floats, seed: int
     ) -> Scores:
@@ -177,7 +175,9 @@ class Search:
         seeds = _SEARCH_SEEDS if plan.is_random(plan.optimizers[0]) else 1
 
         at = _spread(np.arange(len(dial.values)), self._affordable(simulation, 1, _FEWEST_SCREENED))
-        first = self._try(simulation, dial, dial.values[at], np.ones(len(at)), self._seed(0))
+        first = self._try(
+            simulation, dial, dial.values[at], np.ones(len(at)), self._plan.seed_after(0)
+        )
         promising = np.lexsort((first.gap, first.arrival))[: (first.gap < np.inf).sum()]
         if not len(promising):
             return None
@@ -189,7 +189,10 @@ class Search:
 
         values = dial.values[at].repeat(len(_NEIGHBOURS), axis=0)
         factors = np.tile(_NEIGHBOURS, len(at))
-        tests = [self._try(simulation, dial, values, factors, self._seed(n)) for n in range(seeds)]
+        tests = [
+            self._try(simulation, dial, values, factors, self._plan.seed_after(n))
+            for n in range(seeds)
+        ]
 
         def worst(scores: list[Floats]) -> Floats:
             ordered = np.sort(np.hstack([each.reshape(len(at), -1) for each in scores]), axis=1)
@@ -242,7 +245,7 @@ class Search:
 
     def _holds_for_other_seeds(self, scenario: Scenario, must_rest: bool) -> bool:
         wins = losses = 0
-        for seed in map(self._seed, range(_SEARCH_SEEDS, _SEARCH_SEEDS + _FRESH_SEEDS)):
+        for seed in map(self._plan.seed_after, range(_SEARCH_SEEDS, _SEARCH_SEEDS + _FRESH_SEEDS)):
             if seed not in self._unchanged:
                 self._unchanged[seed] = self._race(self._plan.given, seed=seed)
             old, new = self._unchanged[seed], self._race(scenario, seed=seed)

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from ..engine.instructions import Floats, Integers
 from ..runs.plan import Optimizer, Plan
 from ..runs.simulation import Simulation
-from ..runs.verdict import OUTCOMES
-from ..scenario import limits
+from ..runs.verdict import FAILURES, OUTCOMES
 from ..scenario.job import Job
 
 T = TypeVar("T")
@@ -39,7 +38,7 @@ UNNUDGED = 2
 """The place of the setting itself among its neighbours."""
 
 _FIELDS = ("settled_at", "final_loss", "last_step", "outcome", "final_x", "final_y")
-_DIVERGES = np.array([outcome in ("diverged", "undefined") for outcome in OUTCOMES])
+_DIVERGES = np.array([outcome in FAILURES for outcome in OUTCOMES])
 # The root of x^(d+1) = x + 1, whose powers spread points most evenly in d dimensions.
 _PLASTIC = {1: 1.618033989, 2: 1.324717957, 3: 1.220744085, 4: 1.167303978}
 
@@ -100,7 +99,7 @@ class Trials:
         varying = frozenset(["lr", "start.x", "start.y", *(f"params.{name}" for name in tuned)])
         self.simulation = Simulation(plan, optimizer, _FIELDS, varying)
         count = seeds if plan.is_random(optimizer) else 1
-        self.seeds = [(plan.given.seed + offset) % (limits.SEED + 1) for offset in range(count)]
+        self.seeds = [plan.seed_after(offset) for offset in range(count)]
 
     def work(self, runs: int) -> int:
         return self.simulation.work(runs) * len(self.seeds)

@@ -116,6 +116,10 @@ class Plan:
             }
         )
 
+    def seed_after(self, offset: int) -> int:
+        """Seeds count up from the scenario's, and wrap round at their limit."""
+        return (self.given.seed + offset) % (limits.SEED + 1)
+
     def is_random(self, optimizer: Optimizer) -> bool:
         return bool(self.given.noise or optimizer.batch_size)
 

@@ -63,12 +63,13 @@ def resting_places(surface: Surface, ends: Places, at: Rows) -> Resting:
     here, there = view.offsets(ends), view.offsets(points["place"])
     # A point at the run's own height comes before a nearer one, so a ripple cannot hide it.
     closest, level = nearest(here, at["loss"], there, heights, tolerance)
+    at_bottom = heights[level] <= heights[0] + tolerance
     # Any place as low as a valley's floor is on it, if that is the lowest or the place is level.
     in_valley = (points["valley"] & is_minimum)[level]
-    on_floor = in_valley & ((kinds == MINIMUM) | (heights[level] <= heights[0] + tolerance))
+    on_floor = in_valley & ((kinds == MINIMUM) | at_bottom)
     # The shape says how near a point must be to be the run's own, unless a kink hides the shape.
     near = NEAR * surface.focus.width / view.width
-    is_lowest = is_minimum[level] & (heights[level] <= heights[0] + tolerance)
+    is_lowest = is_minimum[level] & at_bottom
     by_height = (kinds == NONE) & (is_lowest | surface.derivatives.has_kinks)
     reach = np.where(by_height, near, np.minimum(NEAR, OVERSHOOT * at["distance"] + 10 * FLAT))
     listed = (level >= 0) & (on_floor | (np.abs(here - there[level]) < reach))

@@ -27,6 +27,7 @@ from .resting import Resting, resting_places
 
 Outcome = Literal["minimum", "saddle", "stalled", "oscillating", "moving", "diverged", "undefined"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+FAILURES: tuple[Outcome, ...] = ("diverged", "undefined")
 
 LITTLE_WAY = 1 / 50
 """A last quarter that ends nearer than this to where it began has got nowhere."""

@@ -11,6 +11,7 @@ from ..scenario.choices import tidy
 from . import rings
 from .critical_points import HAIR, SAME_LEVEL, Points, curvatures, is_well_curved
 from .loss import Loss
+from .programs import GOLDEN_ANGLE
 from .survey import Survey, survey
 from .view import NEAR, Places, View, places_of
 
@@ -27,7 +28,7 @@ _STARTS = np.array(
     [-0.35 + 0.3j, 0.35 + 0.3j, 0.35 - 0.25j, -0.35 - 0.25j, 0.1 + 0.1j, -0.05 - 0.08j]
 )
 # Evenly over a disc of radius 1, as a sunflower's seeds lie.
-_DISC = np.sqrt((np.arange(101) + 0.5) / 101) * np.exp(1j * np.pi * (3 - 5**0.5) * np.arange(101))
+_DISC = np.sqrt((np.arange(101) + 0.5) / 101) * np.exp(1j * GOLDEN_ANGLE * np.arange(101))
 
 
 def _around(places: Places, margin: float) -> Domain:

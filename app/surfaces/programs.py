@@ -16,7 +16,7 @@ from ..formula.graph import ZERO, Node, apply, constant, symbol
 from .derivatives import BY_START, START, Derivatives, X, Y
 
 _UNIT_X, _UNIT_Y, _REACH, _DOWNHILL = map(symbol, ("unit.x", "unit.y", "reach", "downhill"))
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _SINGULAR = 1e-13
 """A determinant this small beside its own terms is rounding."""
 _DAMPING = 1e-7
@@ -125,7 +125,7 @@ def direct_search(derivatives: Derivatives) -> Program:
     better = apply("less", derivatives.loss, symbol("best"))
     best = _keep_best(better, derivatives.loss)
     radius = apply("min", _REACH, symbol("radius") * apply("if", better, 2.0, 0.965))
-    angle = symbol("angle") + apply("if", better, 0, _GOLDEN_ANGLE)
+    angle = symbol("angle") + apply("if", better, 0, GOLDEN_ANGLE)
     trial = {
         "x": best["best_x"] + radius * apply("cos", angle) * _UNIT_X,
         "y": best["best_y"] + radius * apply("sin", angle) * _UNIT_Y,
