@@ -116,6 +116,13 @@ class Plan:
             }
         )
 
+    @property
+    def colors(self) -> list[int]:
+        """Each optimizer's place in the palette."""
+        stated = [spec.color for spec in self.given.optimizers]
+        free = (color for color in range(limits.OPTIMIZERS) if color not in stated)
+        return [next(free) if color is None else color for color in stated]
+
     def seed_after(self, offset: int) -> int:
         """Seeds count up from the scenario's, and wrap round at their limit."""
         return (self.given.seed + offset) % (limits.SEED + 1)
@@ -211,7 +218,17 @@ def _tell_apart(optimizers: list[Optimizer]) -> None:
                 ]
 
 
+def _refuse_shared_colors(specs: list[OptimizerSpec]) -> None:
+    colors = [spec.color for spec in specs]
+    for index, color in enumerate(colors):
+        if color is not None and color in colors[:index]:
+            raise ScenarioError(
+                ("optimizers", index, "color"), f"An earlier optimizer has color {color} too."
+            )
+
+
 def prepare(scenario: Scenario) -> Plan:
+    _refuse_shared_colors(scenario.optimizers)
     surface = surface_of(scenario.surface, scenario.start)
     optimizers = [
         _optimizer(spec, scenario, surface, ("optimizers", index))

@@ -67,6 +67,8 @@ class OptimizerSpec(Named):
     lr: Annotated[float, Field(ge=0), NotSwitch] | None = None
     """The learning rate. The default suits the surface."""
     label: Annotated[str, Field(max_length=limits.LABEL_LENGTH)] | None = None
+    color: Annotated[int, Field(ge=0, lt=limits.OPTIMIZERS), NotSwitch] | None = None
+    """Which of the twelve colours and markers it is drawn in. Default: the first that is free."""
     schedule: ScheduleSpec | None = None
     batch_size: Count | None = None
     """Rows in each step, on a data surface. Overrides the scenario's."""

@@ -140,6 +140,8 @@ interface Details {
   curvature: { low: Series; high: Series; angle: Series };
 }
 interface Inspection {
+  /** The race with this optimizer alone. */
+  scenario: Scenario;
   index: number;
   x: number[];
   y: number[];
