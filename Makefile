@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-peers test-deployment lint bench fuzz image-check screenshots references lock
+.PHONY: run test test-peers test-deployment lint compat bench fuzz image-check screenshots references lock
 
 run: .venv/run.stamp
 	$(BIN)/descent-lab serve $(ARGS)
@@ -25,6 +25,11 @@ lint: .venv/test.stamp node_modules/.stamp
 	npx biome ci .
 	npx tsc -p .
 	npx dockerfile-utils lint Dockerfile
+
+# tsc's `lib` stops what only types reveal, such as iterator helpers. ESLint reads no HTML.
+compat: node_modules/.stamp
+	npx eslint --max-warnings 0 static
+	! grep -rnE '\spopover(target)?[ =>]' templates
 
 bench: .venv/peers.stamp
 	$(BIN)/python -m benchmarks $(ARGS)
