@@ -1,3 +1,4 @@
+import { copy } from "../core/clipboard.js";
 import { all, byId, el, fill } from "../core/dom.js";
 import { open } from "../core/history.js";
 import { PLOT_CONFIG } from "../core/ink.js";
@@ -31,12 +32,6 @@ function download(content, name) {
   say(`Saved ${name}.`);
 }
 
-/** Plain HTTP has no navigator.clipboard. @param {HTMLInputElement | HTMLTextAreaElement} box */
-function copy(box) {
-  box.select();
-  say(document.execCommand("copy") ? "Copied." : "Selected. Press Ctrl+C to copy.");
-}
-
 /** @param {string} format */
 async function save(format) {
   if (format === "scenario") {
@@ -65,8 +60,11 @@ async function showCode(language) {
   byId("code").value = await (language === "curl"
     ? ask("page/curl", { scenario, server: ROOT.href })
     : ask(`api/v1/exports/${language}`, scenario, { as: "text" }));
-  byId("code").hidden = false;
-  copy(byId("code"));
+  byId("code-box").hidden = false;
+  // Safari has forgotten the click by now, and needs another.
+  if (copy(byId("code"))) return say("Copied.");
+  byId("copy-code").focus();
+  say("Ready. Press “Copy code”.");
 }
 
 /** @param {() => Promise<unknown>} action */
@@ -90,7 +88,7 @@ async function showDialog() {
   };
   showLinks(ROOT.href);
   fill(byId("share-qr"));
-  byId("code").hidden = true;
+  byId("code-box").hidden = true;
   say("");
   byId("share").showModal();
   const [root] = (await roomAddresses()).urls;
@@ -130,7 +128,12 @@ export function mountShare() {
   byId("open-file").onchange = openFile;
   byId("open-button").onclick = () => byId("open-file").click();
   for (const control of all("[data-copy]"))
-    control.onclick = () => copy(byId(control.dataset.copy ?? ""));
+    control.onclick = () =>
+      say(
+        copy(byId(control.dataset.copy ?? ""))
+          ? "Copied."
+          : "Not copied. Copy the selected text by hand.",
+      );
   for (const control of all("[data-save]"))
     control.onclick = () => attempt(() => save(control.dataset.save ?? ""));
   for (const control of all("[data-code]"))
