@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-peers test-deployment lint compat bench fuzz image-check screenshots references lock
+.PHONY: run test test-peers test-deployment test-engines lint compat bench fuzz image-check screenshots references lock
 
 run: .venv/run.stamp
 	$(BIN)/descent-lab serve $(ARGS)
@@ -16,6 +16,10 @@ test-peers: .venv/peers.stamp
 
 test-deployment: .venv/test.stamp
 	$(BIN)/pytest tests/deployment/*.py
+
+test-engines: .venv/test.stamp
+	scripts/install-engines.sh
+	$(BIN)/pytest tests/engines/test_*.py $(ARGS)
 
 lint: .venv/test.stamp node_modules/.stamp
 	$(BIN)/ruff check .
