@@ -1,34 +1,46 @@
-"""Colours and marks, shared by the page and the exports. The hues are Okabe and Ito's and Tol's."""
+"""Colours and marks, shared by the page and the exports."""
 
+# Each hue for a light and for a dark page. They differ in lightness too, which is what a
+# colour-blind reader has to go by, and the first four differ most.
+_hues = {
+    "blue": ("#1a3ab8", "#6c96ff"),
+    "vermilion": ("#c34800", "#fd974e"),
+    "teal": ("#00816b", "#5aeaca"),
+    "plum": ("#8c0c58", "#e653a6"),
+    "ochre": ("#6b4900", "#fecb3b"),
+    "violet": ("#9d40e8", "#a480cc"),
+    "ink": ("#211b11", "#f7f5f1"),
+    "petrol": ("#0e4b54", "#22c3da"),
+    "crimson": ("#d50b51", "#ffa1ad"),
+    "moss": ("#597600", "#799f02"),
+    "umber": ("#622b0d", "#bc7c5f"),
+    "purple": ("#570066", "#e565ff"),
+}
 COLORS = {
-    "light": [
-        "#0067a8",
-        "#c85200",
-        "#00805d",
-        "#a8327d",
-        "#8a6d00",
-        "#5b3fc4",
-        "#1b1f27",
-        "#00808f",
-    ],
-    "dark": [
-        "#5cb8f5",
-        "#ff9248",
-        "#35d0a0",
-        "#f28cc8",
-        "#ecd24a",
-        "#b09cff",
-        "#f1f3f7",
-        "#5fdbe6",
-    ],
+    "light": [light for light, _ in _hues.values()],
+    "dark": [dark for _, dark in _hues.values()],
 }
 # From the valley to the heights.
-GROUND = {"light": ["#ffffff", "#e4edf5", "#aec3d8"], "dark": ["#0c1118", "#1b2737", "#3a506b"]}
-MARKERS = ["circle", "square", "diamond", "triangle-up", "triangle-down"]
+GROUND = {"light": ["#fffdf8", "#f7ebd6", "#e8cfa8"], "dark": ["#14110f", "#2a231d", "#4a3d30"]}
+# One for each colour. Colours that share a marker are far apart for every reader.
+MARKERS = [
+    "circle",
+    "square",
+    "diamond",
+    "triangle-up",
+    "triangle-down",
+    "triangle-down",
+    "triangle-up",
+    "square",
+    "circle",
+    "triangle-up",
+    "circle",
+    "diamond",
+]
 DASHES: list[list[int]] = [[], [7, 3], [2, 3], [9, 3, 2, 3], [4, 4], [12, 4]]
 LEVELS = 14
 CRITICAL_POINTS = {"minimum": "star", "saddle": "x-thin", "maximum": "triangle-up-open"}
 
 
 def color(index: int) -> str:
-    return COLORS["light"][index % len(COLORS["light"])]
+    return COLORS["light"][index]
