@@ -1,6 +1,7 @@
 """A verdict in plain words. It says what happened; advice is tried first, by the remedies."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,17 @@ from .verdict import Reason, Verdict
 
 _SPENT = 0.02
 """A rate below this share of its highest has decayed away."""
+
+
+class Words(NamedTuple):
+    summary: str
+    """At most 28 characters and no full stop. It says nothing that the message does not."""
+    message: str
+
+
+NO_STEP = Words(
+    "No step yet", "Has taken no step yet: one needs more examples than the race allows."
+)
 
 
 def _number(value: float, decimals: int) -> str:
@@ -33,7 +45,7 @@ def _place(surface: Surface, place: complex) -> str:
     return f"({', '.join(parts)})"
 
 
-def _minimum(surface: Surface, verdict: Verdict) -> str:
+def _minimum(surface: Surface, verdict: Verdict) -> Words:
     _, basin, end, floor = verdict
     minima, lowest = surface.minima, surface.lowest
     valley = basin >= 0 and minima["valley"][basin]
@@ -41,16 +53,22 @@ def _minimum(surface: Surface, verdict: Verdict) -> str:
     if valley:
         where += ", one of many that adjoin"
     if len(minima) and minima["loss"][0] < floor - surface.tolerance:
-        deeper = _place(surface, complex(minima["place"][0]))
-        return f"Reached a local minimum at {where}; a deeper one lies at {deeper}."
-    if basin < 0:
-        outside = not surface.view.holds(places_of(end.real, end.imag))
-        return f"Reached a minimum at {where}{', outside the home view' * outside}."
-    if lowest is None or lowest < floor - surface.tolerance:
-        return f"Reached a local minimum at {where}; the loss falls lower elsewhere."
-    if valley or (len(minima) > 1 and minima["loss"][1] <= floor + surface.tolerance):
-        return f"Reached a lowest minimum at {where}."
-    return f"Reached the {'lowest ' * (len(minima) > 1)}minimum at {where}."
+        which = "a local"
+        where += f"; a deeper one lies at {_place(surface, complex(minima['place'][0]))}"
+    elif basin < 0:
+        which = "a"
+        where += ", outside the home view" * (not surface.view.holds(places_of(end.real, end.imag)))
+    elif lowest is None or lowest < floor - surface.tolerance:
+        which = "a local"
+        where += "; the loss falls lower elsewhere"
+    elif valley or (len(minima) > 1 and minima["loss"][1] <= floor + surface.tolerance):
+        which = "a lowest"
+    else:
+        which = "the lowest" if len(minima) > 1 else "the"
+    return Words(
+        f"{'In' if which == 'a local' else 'At'} {which} minimum",
+        f"Reached {which} minimum at {where}.",
+    )
 
 
 def _past_the_limit(plan: Plan, optimizer: Optimizer) -> str:
@@ -80,7 +98,7 @@ def _why_it_stopped(optimizer: Optimizer, verdict: Verdict, trace: Rows) -> str:
     return " Its rule depends on the weights too, as weight decay does." * (uses > 1)
 
 
-def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = False) -> str:
+def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = False) -> Words:
     """What the path shows. `path` has `x`, `y` and `loss` up to the last finite step."""
     steps, basin = len(path["loss"]) - 1, verdict.basin
     if verdict.reason == Reason.MINIMUM:
@@ -93,46 +111,65 @@ def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = Fa
         beside = f"around {minimum}"
     match verdict.reason:
         case Reason.SADDLE | Reason.PEAK:
-            kind = "saddle" if verdict.reason == Reason.SADDLE else "maximum"
-            return f"Sits on a {kind} at {_place(surface, verdict.place)}."
+            sits = f"Sits on a {'saddle' if verdict.reason == Reason.SADDLE else 'maximum'}"
+            return Words(sits, f"{sits} at {_place(surface, verdict.place)}.")
         case Reason.BURSTING | Reason.OSCILLATING if is_noisy:
-            return f"Wanders {beside}, with noise in its gradients."
-        case Reason.BURSTING:
-            return f"Reaches {minimum}, but bursts out of it again."
-        case Reason.OVERFLOW:
-            return f"Diverged: its numbers overflowed at step {steps + 1}."
-        case Reason.GROWING:
-            return f"Diverged: by step {steps} the loss had grown past its start."
-        case Reason.RUNAWAY:
-            return f"Diverged downhill: by step {steps} it was far away, with no bottom in sight."
-        case Reason.OFF_SURFACE:
-            return f"Step {steps + 1} lands where the surface is undefined."
-        case Reason.BAD_UPDATE:
-            return (
-                f"Step {steps + 1} is not a finite number, as after a division by zero or the "
-                "root of a negative."
+            return Words(
+                "Wanders with the noise", f"Wanders {beside}, with noise in its gradients."
             )
-    unfinished = {
-        Reason.OSCILLATING: f"Oscillates {beside}.",
-        Reason.MOVING: f"Still moving after {steps} step{'s' * (steps > 1)}.",
-        Reason.UNMOVED: "Ends exactly where it began.",
-        Reason.VALLEY: "Crawls along a narrow valley.",
-        Reason.PLATEAU: "Crawls on a plateau, where the slope is tiny.",
-        Reason.CONVERGED: f"Has converged at {here}, where the surface still slopes.",
-        Reason.TINY_STEPS: f"Makes little headway on a slope, at {here}.",
-    }
-    return "Ends higher than it began. " * is_uphill + unfinished[verdict.reason]
+        case Reason.BURSTING:
+            return Words(
+                "Bursts out of a minimum", f"Reaches {minimum}, but bursts out of it again."
+            )
+        case Reason.OVERFLOW:
+            return Words("Diverged", f"Diverged: its numbers overflowed at step {steps + 1}.")
+        case Reason.GROWING:
+            return Words(
+                "Diverged", f"Diverged: by step {steps} the loss had grown past its start."
+            )
+        case Reason.RUNAWAY:
+            return Words(
+                "Diverged downhill",
+                f"Diverged downhill: by step {steps} it was far away, with no bottom in sight.",
+            )
+        case Reason.OFF_SURFACE:
+            return Words(
+                "Left the surface", f"Step {steps + 1} lands where the surface is undefined."
+            )
+        case Reason.BAD_UPDATE:
+            return Words(
+                "A step is not finite",
+                f"Step {steps + 1} is not a finite number, as after a division by zero or the "
+                "root of a negative.",
+            )
+    # Each message goes on from its summary.
+    summary, rest = {
+        Reason.OSCILLATING: ("Oscillates", f" {beside}"),
+        Reason.MOVING: ("Still moving", f" after {steps} step{'s' * (steps > 1)}"),
+        Reason.UNMOVED: ("Ends exactly where it began", ""),
+        Reason.VALLEY: ("Crawls along a narrow valley", ""),
+        Reason.PLATEAU: ("Crawls on a plateau", ", where the slope is tiny"),
+        Reason.CONVERGED: ("Has converged", f" at {here}, where the surface still slopes"),
+        Reason.TINY_STEPS: ("Makes little headway", f" on a slope, at {here}"),
+    }[verdict.reason]
+    return Words(
+        # Alone, "Has converged" would pass for success.
+        "Has converged on a slope" if verdict.reason == Reason.CONVERGED else summary,
+        "Ends higher than it began. " * is_uphill + f"{summary}{rest}.",
+    )
 
 
-def message(plan: Plan, optimizer: Optimizer, verdict: Verdict, trace: Rows) -> str:
-    """The description, with any cause that the optimizer's settings show."""
-    said = describe(plan.surface, verdict, trace, plan.is_random(optimizer))
+def _cause(plan: Plan, optimizer: Optimizer, verdict: Verdict, trace: Rows) -> str:
     if verdict.outcome != "minimum" and optimizer.scheduled and (trace["rate"] < 0).any():
-        return (
-            f"{said} Its schedule makes the rate negative at step {(trace['rate'] < 0).argmax()}."
-        )
+        return f" Its schedule makes the rate negative at step {(trace['rate'] < 0).argmax()}."
     if verdict.outcome == "diverged" and trace["loss"][-1] >= trace["loss"][0]:
-        return said + _past_the_limit(plan, optimizer)
+        return _past_the_limit(plan, optimizer)
     if verdict.outcome == "stalled":
-        return said + _why_it_stopped(optimizer, verdict, trace)
-    return said
+        return _why_it_stopped(optimizer, verdict, trace)
+    return ""
+
+
+def wording(plan: Plan, optimizer: Optimizer, verdict: Verdict, trace: Rows) -> Words:
+    """The description, with any cause that the optimizer's settings show."""
+    summary, message = describe(plan.surface, verdict, trace, plan.is_random(optimizer))
+    return Words(summary, message + _cause(plan, optimizer, verdict, trace))

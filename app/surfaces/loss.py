@@ -18,7 +18,7 @@ class Loss:
         self.choice, self.columns = choice, columns
         self.derivatives = derivatives_of(choice.definition)
         self.inputs = choice.inputs()
-        self.rows = columns.shape[1]
+        self.rows: int = columns.shape[1]
 
     def run(
         self, program: Program, x: Floats, y: Floats, steps: int, settings: Mapping[str, float]
