@@ -12,7 +12,8 @@ from ..experiments.race import Race
 from ..scenario.job import Job
 from ..surfaces.grid import SurfaceGrid
 from . import style
-from .stage import backdrop, contour_image, drawn_steps, frame_steps, on_stage
+from .stage import EDGE_COLORS, backdrop, contour_image, frame_steps
+from .trail import Trail, drawn_steps, on_stage
 
 Json = dict[str, Any]
 _FRAMES = 80
@@ -29,7 +30,7 @@ def _contours(grid: SurfaceGrid) -> Json:
         "z": np.where(np.isnan(levels), None, levels.round(4)).tolist(),  # type: ignore[call-overload]
         "colorscale": list(zip((0, 0.5, 1), style.GROUND["light"], strict=True)),
         "contours": {"start": 0.5 / style.LEVELS, "end": 1, "size": 1 / style.LEVELS},
-        "line": {"width": 0.6, "color": "rgba(40,70,110,0.3)"},
+        "line": {"width": 0.6, "color": EDGE_COLORS["light"]},
         "showscale": False,
         "hoverinfo": "skip",
     }
@@ -77,34 +78,39 @@ def _player(steps: list[int]) -> Json:
     return {"updatemenus": [menu | {"buttons": buttons}], "sliders": [slider | {"steps": marks}]}
 
 
-def _head(x: Floats, y: Floats, step: int, tail: int) -> Json:
-    end = min(step, len(x) - 1)
-    shown = np.unique(np.linspace(max(0, end - tail), end, _TAIL_POINTS).round().astype(int))
+def _coordinates(points: Floats) -> Json:
+    """None is a gap in the line."""
+    x, y = np.where(np.isnan(points), None, points).T.tolist()  # type: ignore[call-overload]
+    return {"x": x, "y": y}
+
+
+def _head(trail: Trail, step: int, tail: int) -> Json:
+    shown = trail.until(step, tail)[-_TAIL_POINTS:]
     marker = {"size": [0] * (len(shown) - 1) + [11]}
-    return {"type": "scatter", "x": x[shown].tolist(), "y": y[shown].tolist(), "marker": marker}
+    return {"type": "scatter", **_coordinates(shown), "marker": marker}
 
 
 def _line_and_head(
-    index: int, label: str, x: Floats, y: Floats, on_chart: bool, animated: bool
+    color: int, label: str, trail: Trail, on_chart: bool, animated: bool
 ) -> list[Json]:
-    line = {"color": style.color(index), "width": 2}
+    line = {"color": style.color(color), "width": 2}
     common: Json = {"type": "scatter", "name": escape(label, quote=False), "line": line}
-    common |= {"legendgroup": str(index), "showlegend": False} | (_ON_CHART if on_chart else {})
-    drawn = drawn_steps(len(x))
-    whole = common | {"mode": "lines", "x": x[drawn].tolist(), "y": y[drawn].tolist()}
+    common |= {"legendgroup": str(color), "showlegend": False} | (_ON_CHART if on_chart else {})
+    whole = common | {"mode": "lines"} | _coordinates(trail.points)
     if on_chart:
-        dash = ",".join(f"{length}px" for length in style.DASHES[index % len(style.DASHES)])
+        dash = ",".join(f"{length}px" for length in style.dashes(color))
         whole |= {"showlegend": True, "line": line | {"dash": dash or "solid"}}
     elif animated:
         whole["opacity"] = 0.35
-    head: Json = common | _head(x, y, 0 if animated else len(x), 0) | {"mode": "lines+markers"}
-    symbol = style.MARKERS[index % len(style.MARKERS)]
+    step = 0 if animated else int(trail.steps[-1])
+    head: Json = common | _head(trail, step, 0) | {"mode": "lines+markers"}
+    symbol = style.MARKERS[color]
     head["marker"] |= {"symbol": symbol, "color": line["color"], "opacity": 1, "line": {"width": 0}}
     return [whole, head]
 
 
 def _loss_axis(race: Race) -> Json:
-    axis: Json = {"anchor": "x2", "title": {"text": "Loss"}, "gridcolor": "#e5e9ef"}
+    axis: Json = {"anchor": "x2", "title": {"text": "Loss"}, "gridcolor": "#eee7dc"}
     if (floor := race.floor) is None:
         return axis
     top = max(float(race.runs[0].loss[0]) - floor, 1e-9 * race.loss_unit)
@@ -136,21 +142,22 @@ def figure(race: Race, job: Job, animated: bool = True) -> Json:
     grid, floor = backdrop(race, 160 if animated else 90, job), race.floor
     data, layout = [_critical_points(grid)], _layout(race, grid)
     # Each moving trace's index, its points, and how many steps it trails behind it.
-    movers: dict[int, tuple[Floats, Floats, int]] = {}
-    for index, run in enumerate(race.runs):
+    movers: dict[int, tuple[Trail, int]] = {}
+    steps = frame_steps(race, _FRAMES) if animated else []
+    for run, color in zip(race.runs, race.plan.colors, strict=True):
         excess = run.loss if floor is None else np.maximum(run.loss - floor, 1e-16 * race.loss_unit)
-        curve = np.arange(len(excess), dtype=np.float64), excess
-        for on_chart, (x, y) in ((False, on_stage(run, grid)), (True, curve)):
-            data += _line_and_head(index, run.label, x, y, on_chart, animated)
-            movers[len(data) - 1] = x, y, 0 if on_chart else max(1, race.scenario.steps // 8)
+        drawn = drawn_steps(len(excess), steps)
+        curve = Trail(np.column_stack([drawn, excess[drawn]]), drawn)
+        for on_chart, trail in ((False, on_stage(run, grid, steps)), (True, curve)):
+            data += _line_and_head(color, run.label, trail, on_chart, animated)
+            movers[len(data) - 1] = trail, 0 if on_chart else max(1, race.scenario.steps // 8)
     if not animated:
         return {"data": [_contours(grid), *data], "layout": layout}
-    steps = frame_steps(race, _FRAMES)
     frames = [
         {
             "name": str(step),
             "traces": list(movers),
-            "data": [_head(x, y, step, tail) for x, y, tail in movers.values()],
+            "data": [_head(trail, step, tail) for trail, tail in movers.values()],
         }
         for step in steps
     ]

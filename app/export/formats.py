@@ -9,6 +9,7 @@ from typing import Literal
 from ..experiments.race import race
 from ..runs.plan import Plan
 from ..scenario.job import Job
+from . import style
 from .code import script_parts, to_script
 from .encoding import to_json
 from .figure import figure, to_html
@@ -19,13 +20,22 @@ FormatName = Literal["json", "csv", "html", "gif", "figure", "numpy", "pytorch",
 LOCAL_SERVER = "http://127.0.0.1:8000"
 _PLOT = """import matplotlib.pyplot as plt
 
-for label, path in paths:
-    plt.plot(path[:, 0], path[:, 1], ".-", markersize=3, label=" " + label.replace("$", "\\\\$"))
+looks = {2!r}
+for (label, path), (color, marker) in zip(paths, looks):
+    name = " " + label.replace("$", "\\\\$")
+    plt.plot(path[:, 0], path[:, 1], color=color, marker=marker, markersize=3, label=name)
 plt.gca().set_aspect("equal", "datalim")
 plt.xlabel({0!r})
 plt.ylabel({1!r})
 plt.legend()
 plt.show()"""
+_MATPLOTLIB_MARKERS = {
+    "circle": "o",
+    "square": "s",
+    "diamond": "D",
+    "triangle-up": "^",
+    "triangle-down": "v",
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +56,10 @@ def to_curl(plan: Plan, server: str = LOCAL_SERVER) -> str:
 
 
 def to_notebook(plan: Plan) -> str:
-    plot = _PLOT.format(*plan.surface.choice.definition.formula.labels)
+    looks = [
+        (style.color(color), _MATPLOTLIB_MARKERS[style.MARKERS[color]]) for color in plan.colors
+    ]
+    plot = _PLOT.format(*plan.surface.choice.definition.formula.labels, looks)
     sources = [part.strip() for part in (*script_parts(plan, "np"), plot)]
     cells: list[dict[str, object]] = [
         {

@@ -1,5 +1,9 @@
 """Colours and marks, shared by the page and the exports."""
 
+from typing import Literal
+
+Theme = Literal["light", "dark"]
+
 # Each hue for a light and for a dark page. They differ in lightness too, which is what a
 # colour-blind reader has to go by, and the first four differ most.
 _hues = {
@@ -44,3 +48,7 @@ CRITICAL_POINTS = {"minimum": "star", "saddle": "x-thin", "maximum": "triangle-u
 
 def color(index: int) -> str:
     return COLORS["light"][index]
+
+
+def dashes(index: int) -> list[int]:
+    return DASHES[index % len(DASHES)]
