@@ -1,0 +1,38 @@
+"""The route for the gallery's pictures, each drawn once from its race."""
+
+import asyncio
+from collections import defaultdict
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from ..experiments.race import race
+from ..export.style import Theme
+from ..export.thumbnail import to_thumbnail
+from ..runs.plan import prepare
+from ..scenario.job import Job
+from ..scenario.models import Scenario
+from .dispatch import Dispatcher
+from .errors import StrictRoute
+from .gallery import EXAMPLES
+
+router = APIRouter(route_class=StrictRoute, include_in_schema=False)
+_SCENARIOS = {example.name: example.scenario for example in EXAMPLES}
+_drawn: dict[tuple[str, Theme], bytes] = {}
+# A class that opens the gallery together takes one place in the queue for each picture.
+_turns: defaultdict[tuple[str, Theme], asyncio.Lock] = defaultdict(asyncio.Lock)
+
+
+@router.get("/page/gallery/{name}")
+async def picture(request: Request, name: str, theme: Theme, release: str) -> Response:
+    if name not in _SCENARIOS:
+        raise HTTPException(404, "There is no such example.")
+
+    def draw(job: Job) -> bytes:
+        return to_thumbnail(race(prepare(Scenario.read(_SCENARIOS[name])), job), theme, job)
+
+    dispatcher: Dispatcher = request.app.state.dispatcher
+    async with _turns[name, theme]:
+        if (name, theme) not in _drawn:
+            _drawn[name, theme] = await dispatcher.run(request, draw, heavy=True)
+    headers = {"Cache-Control": request.app.state.assets.cache_policy(release)}
+    return Response(_drawn[name, theme], media_type="image/webp", headers=headers)
