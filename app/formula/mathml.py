@@ -1,8 +1,7 @@
 """A formula as MathML, showing how it was read.
 
-Names carry `data-name`, so that the page can put a step's numbers in their place. The grammar
-admits only letters, digits and underscores in a name, with perhaps an index, so
-no user text can become markup.
+The grammar admits only letters, digits and underscores in a name, with perhaps an index, so no user
+text can become markup.
 """
 
 import re
@@ -11,14 +10,18 @@ from html import escape
 
 from .formula import Formula
 from .spelling import GREEK
-from .syntax import COMPARISONS, Expr
+from .syntax import COMPARISONS, Expr, Line
 from .weights import PLAIN
 
 _SIGNS = {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
 _FENCES = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceil": "⌈⌉"}
 _LETTERS = {**GREEK, "eps": "ε"}
 _RESULT = {"surface": "f", "schedule": "rate"}
-COMPARISON, SUM, PRODUCT, POWER, ATOM = range(5)
+_TIMES = '<mo lspace="0.12em" rspace="0.12em">⋅</mo>'
+COMPARISON, CHOICE, SUM, PRODUCT, POWER, ATOM = range(6)
+
+Terms = list[list[str]]
+"""A `<math>` element for each factor of each term, since browsers do not wrap inside one."""
 
 
 def _row(*parts: str) -> str:
@@ -46,13 +49,36 @@ def _identifier(name: str) -> str:
 def _binding(expr: Expr) -> int:
     if expr.kind in COMPARISONS:
         return COMPARISON
-    if expr.kind in ("+", "-", "negative") or (expr.kind, expr.text) == ("call", "if"):
+    if (expr.kind, expr.text) == ("call", "if"):
+        return CHOICE
+    if expr.kind in ("+", "-", "negative"):
         return SUM
+    # Raised without brackets, 1e−5 would seem to have only its 5 raised.
+    if expr.kind == "number" and "e" in expr.text.lower():
+        return POWER
     return {"*": PRODUCT, "/": PRODUCT, "^": POWER}.get(expr.kind, ATOM)
 
 
 def _operand(expr: Expr, at_least: int) -> str:
     return _print(expr) if _binding(expr) >= at_least else _fenced(_print(expr))
+
+
+def _factors(expr: Expr, leads: bool) -> list[str]:
+    """A term's factors. Only a term that `leads` may begin with a bare minus."""
+    if expr.kind != "*":
+        return [_print(expr) if leads and expr.kind == "negative" else _operand(expr, PRODUCT)]
+    left, right = expr.args
+    first, *rest = _factors(right, leads=False)
+    return [*_factors(left, leads), _TIMES + first, *rest]
+
+
+def _terms(expr: Expr) -> list[list[str]]:
+    if expr.kind not in ("+", "-"):
+        return [_factors(expr, leads=True)]
+    left, right = expr.args
+    first, *rest = _factors(right, leads=False)
+    sign = f'<mo form="infix">{_SIGNS.get(expr.kind, expr.kind)}</mo>'
+    return [*_terms(left), [sign + first, *rest]]
 
 
 def _call(expr: Expr) -> str:
@@ -72,13 +98,13 @@ def _call(expr: Expr) -> str:
 
 def _print(expr: Expr) -> str:
     if expr.kind == "number":
-        return f"<mn>{expr.text}</mn>"
+        return f"<mn>{expr.text.replace('-', '−')}</mn>"
     if expr.kind == "name":
-        return f'<mrow data-name="{escape(expr.text)}">{_identifier(expr.text)}</mrow>'
+        return _identifier(expr.text)
     if expr.kind == "call":
         return _call(expr)
     if expr.kind == "negative":
-        return _row("<mo>−</mo>", _operand(expr.args[0], PRODUCT))
+        return _row("<mo>−</mo>", *_factors(expr.args[0], leads=False))
     left, right = expr.args
     if expr.kind == "/":
         return f"<mfrac>{_print(left)}{_print(right)}</mfrac>"
@@ -88,24 +114,37 @@ def _print(expr: Expr) -> str:
         return _call(expr._replace(text="mod"))
     if expr.kind == "^":
         return f"<msup>{_operand(left, ATOM)}{_print(right)}</msup>"
-    if expr.kind == "*":
-        times = '<mo lspace="0.12em" rspace="0.12em">⋅</mo>'
-        leading = _print(left) if left.kind == "negative" else _operand(left, PRODUCT)
-        return _row(leading, times, _operand(right, PRODUCT))
-    sign = f"<mo>{escape(_SIGNS.get(expr.kind, expr.kind))}</mo>"
-    return _row(_operand(left, SUM), sign, _operand(right, PRODUCT if expr.kind in "+-" else SUM))
+    if expr.kind in COMPARISONS:
+        sign = f"<mo>{escape(_SIGNS.get(expr.kind, expr.kind))}</mo>"
+        return _row(_operand(left, SUM), sign, _operand(right, SUM))
+    return _row(*(factor for term in _terms(expr) for factor in term))
+
+
+def _math(inner: str) -> str:
+    return f'<math displaystyle="true">{inner}</math>'
+
+
+def _head(formula: Formula, line: Line) -> str:
+    target = line.target or _RESULT.get(formula.dialect.kind)
+    sign = "←" if line.target in (*formula.state, "w") else "="
+    weights = ""
+    if line is formula.lines[-1] and formula.weights != PLAIN:
+        weights = _fenced("<mo>,</mo>".join(map(_identifier, formula.weights)))
+    return f'{_row(_identifier(target), weights)}<mo form="infix">{sign}</mo>' if target else ""
 
 
 def to_mathml(formula: Formula, switches: Mapping[str, bool] | None = None) -> list[str]:
     """One `<math>` element for each line."""
-    elements = []
-    for line in formula.lines:
-        target = line.target or _RESULT.get(formula.dialect.kind)
-        sign = "←" if line.target in (*formula.state, "w") else "="
-        weights = ""
-        if line is formula.lines[-1] and formula.weights != PLAIN:
-            weights = _fenced("<mo>,</mo>".join(map(_identifier, formula.weights)))
-        head = f"{_row(_identifier(target), weights)}<mo>{sign}</mo>" if target else ""
-        value = _row(_print(line.value.with_switches(switches or {})))
-        elements.append(f'<math displaystyle="true">{head}{value}</math>')
-    return elements
+    return [
+        _math(_head(formula, line) + _row(_print(line.value.with_switches(switches or {}))))
+        for line in formula.lines
+    ]
+
+
+def sum_in_terms(expr: Expr) -> Terms:
+    terms = [[_print(expr)]] if _binding(expr) == CHOICE else _terms(expr)
+    return [[*map(_math, term)] for term in terms]
+
+
+def line_in_terms(formula: Formula, line: Line) -> Terms:
+    return [[_math(_head(formula, line))], *sum_in_terms(line.value)]

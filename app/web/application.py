@@ -15,7 +15,7 @@ from ..experiments.race import race
 from ..runs.plan import prepare
 from ..scenario.job import Job
 from ..scenario.models import Scenario
-from . import api, course, errors, gallery_pictures, metrics, pages
+from . import api, course, errors, gallery_pictures, metrics, pages, workings
 from .assets import Assets
 from .dispatch import Dispatcher
 from .guard import Guard
@@ -60,7 +60,13 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     def prometheus() -> Response:
         return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
 
-    for router in (api.router, pages.router, gallery_pictures.router, course.router):
+    for router in (
+        api.router,
+        pages.router,
+        gallery_pictures.router,
+        course.router,
+        workings.router,
+    ):
         app.include_router(router)
     errors.install(app)
     if settings.cors_origins:
