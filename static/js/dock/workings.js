@@ -1,74 +1,84 @@
-import { all, el, fill, maths, table } from "../core/dom.js";
-import { brief } from "../core/numbers.js";
+import { el, fill } from "../core/dom.js";
+import { ask, latest, Refusal } from "../core/server.js";
 import { weightName } from "../core/state.js";
+import { WorkingsTable } from "./workings-table.js";
 
-const MATHML = "http://www.w3.org/1998/Math/MathML";
-
-/** @param {number | null | undefined} value */
-function numeral(value, bracketed = false) {
-  const text = brief(value, 4);
-  return Object.assign(document.createElementNS(MATHML, "mn"), {
-    textContent: bracketed && /[−e]/.test(text) ? `(${text})` : text,
-  });
-}
+/** How many steps, spread over the run, decide the room that each line is given. */
+const SAMPLES = 7;
 
 /**
- * Each line of the rule with the step's numbers in place of its names, and its result.
- * @param {Inspection} inspected @param {number} step @param {"x" | "y"} axis
+ * One run's table, and the step that was last asked of it.
+ * @typedef {object} Showing
+ * @property {HTMLElement} element
+ * @property {Inspection} inspected
+ * @property {string[]} weights
+ * @property {number} [step]
+ * @property {WorkingsTable} [table]
  */
-function workings(inspected, step, axis) {
-  const { details, mathml, params } = inspected;
-  const carried = Object.entries(details.state).map(([name, both]) => [
-    name,
-    step ? both[axis][step - 1] : 0,
-  ]);
-  const given = {
-    w: inspected[axis][step],
-    g: details.gradient[axis][step],
+
+/** @type {Showing | undefined} */
+let showing;
+
+/** The run's exact numbers, from which the server writes the sums. @param {Inspection} inspected @param {number} step */
+function recorded({ x, y, details }, step) {
+  const at = (/** @type {Both} */ both, index = step) => [both.x[index], both.y[index]];
+  const carried = step ? Object.entries(details.state) : [];
+  return {
     t: step + 1,
     lr: details.rate[step],
+    w: at({ x, y }),
+    g: at(details.gradient),
+    state: Object.fromEntries(carried.map(([name, both]) => [name, at(both, step - 1)])),
+    lines: details.lines.map((line) => at(line)),
   };
-  const known = new Map(
-    /** @type {[string, Loose][]} */ ([
-      ...Object.entries(params),
-      ...carried,
-      ...Object.entries(given),
-    ]),
-  );
-  return details.lines.map((line, at) => {
-    const filled = maths([mathml[at]]);
-    const math = /** @type {Element} */ (filled.firstElementChild);
-    math.replaceChildren(/** @type {Element} */ (math.lastElementChild));
-    for (const name of all("[data-name]", math)) {
-      const value = known.get(name.getAttribute("data-name") ?? "");
-      if (value !== undefined)
-        name.replaceChildren(numeral(value === null ? null : Number(value), true));
-    }
-    known.set(line.name, line[axis][step]);
-    return el(
-      "span",
-      { className: "working" },
-      math,
-      el("b", {}, `= ${brief(line[axis][step], 4)}`),
-    );
-  });
 }
 
-/** @param {Inspection} inspected @param {number} step */
-function ruleTable(inspected, step) {
-  if (step < 0) return el("p", { className: "hint" }, "This run ends before its first step.");
-  const [onX, onY] = [workings(inspected, step, "x"), workings(inspected, step, "y")];
-  const rows = inspected.mathml.map((line, at) => [
-    maths([line]).firstElementChild,
-    onX[at],
-    onY[at],
-  ]);
-  return table(
-    "The rule with this step's numbers",
-    [`Step t = ${step + 1}`, `Along ${weightName(0)}`, `Along ${weightName(1)}`],
-    rows,
+/** @param {Inspection} inspected */
+const sampled = ({ details }) =>
+  Array.from({ length: SAMPLES }, (_, at) =>
+    Math.round(((details.rate.length - 1) * (at + 1)) / SAMPLES),
   );
-}
 
-/** Fills `element` with the rule and one step's numbers. @param {HTMLElement} element @param {Inspection} inspected @param {number} step */
-export const showWorkings = (element, inspected, step) => fill(element, ruleTable(inspected, step));
+/** @param {HTMLElement} element @param {string} text */
+const say = (element, text) => fill(element, el("p", { className: "hint" }, text));
+
+const load = latest(async (/** @type {[Showing, number]} */ [run, step], signal) => {
+  const { element, inspected } = run;
+  const steps = [step, ...(run.table ? [] : sampled(inspected))];
+  const body = {
+    optimizer: inspected.scenario.optimizers[0],
+    steps: steps.map((each) => recorded(inspected, each)),
+  };
+  try {
+    const reply = await ask("workings", body, { signal });
+    if (run !== showing) return;
+    run.table ??= new WorkingsTable(run.weights, reply.rule, reply.steps);
+    if (run.table.element.parentNode !== element) fill(element, run.table.element);
+    // The heading changes with the sums, so a late reply is still shown under its own step.
+    run.table.show(step + 1, reply.steps[0]);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (run === showing) say(element, error.message);
+  }
+});
+
+/**
+ * Fills `element` with the rule and one step's numbers.
+ * @param {HTMLElement} element
+ * @param {Inspection | null} inspected null hides the last run's numbers while the next is on its way
+ * @param {number} step
+ */
+export function showWorkings(element, inspected, step) {
+  if (!inspected) {
+    showing?.table?.retire();
+    showing = undefined;
+    return;
+  }
+  if (showing?.inspected.details !== inspected.details || showing.element !== element) {
+    showing?.table?.retire();
+    showing = { element, inspected, weights: [weightName(0), weightName(1)] };
+  } else if (step === showing.step && element.hasChildNodes()) return;
+  showing.step = step;
+  if (step < 0) say(element, "This run ends before its first step.");
+  else load([showing, step]);
+}
