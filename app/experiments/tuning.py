@@ -212,8 +212,8 @@ def _only_difference(optimizer: Optimizer, others: Sequence[Optimizer]) -> set[s
     """The settings in which it differs from a twin. Tuning them would make the two one."""
 
     def frame(each: Optimizer) -> object:
-        filled = each.filled().model_copy(update={"params": {}, "lr": None, "label": None})
-        return filled, each.rule.definition
+        ignored: dict[str, object] = {"params": {}, "lr": None, "label": None, "color": None}
+        return each.filled().model_copy(update=ignored), each.rule.definition
 
     return {
         name

@@ -1,0 +1,84 @@
+"""An optimizer's colour follows it through every reply and every export."""
+
+import io
+import json
+
+import descent_lab as lab
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from descent_lab.export.style import COLORS, MARKERS
+from PIL import Image, ImageColor
+
+OPTIMIZERS = [{"name": "adam", "color": 9}, {"name": "gd"}, {"name": "momentum", "color": 0}]
+STATED, PLACES = [9, None, 0], [9, 1, 0]
+INKS = [COLORS["light"][place] for place in PLACES]
+
+
+@pytest.fixture(scope="module")
+def result():
+    return lab.run(surface="himmelblau", steps=40, optimizers=OPTIMIZERS)
+
+
+def stated(reply):
+    return [spec.get("color") for spec in reply["scenario"]["optimizers"]]
+
+
+def test_races_tuning_and_the_league_keep_colours(post):
+    body = {"optimizers": OPTIMIZERS, "steps": 50}
+    assert stated(post("trajectories", body)) == STATED
+    assert stated(post("tune", body | {"budget": 16})) == STATED
+    league = post("league", body | {"budget": 16, "surfaces": ["bowl", "linear_regression"]})
+    assert [stated(fixture) for fixture in league["fixtures"]] == [STATED] * 2
+
+
+def test_remedies_keep_colours_even_when_they_change_the_optimizer(post):
+    optimizers = [{"rule": "w = w", "color": 9}, {"name": "gd", "lr": 1}, OPTIMIZERS[2]]
+    replaced, slowed, _ = post("remedies", {"optimizers": optimizers})["remedies"]
+    assert replaced["scenario"]["optimizers"][0]["name"]
+    assert stated(replaced) == stated(slowed) == STATED
+
+
+def test_colours_do_not_change_what_is_tuned():
+    twins = [{"name": "momentum", "params": {"beta": beta}} for beta in (0.5, 0.9)]
+    coloured = [twin | {"color": color} for color, twin in enumerate(twins)]
+    tuning = lab.tune(optimizers=coloured, betas="first", budget=64)
+    assert [best.held.get("beta") for best in tuning.evidence] == [0.5, 0.9]
+
+
+@pytest.mark.parametrize("route", ["trajectories", "remedies", "tune", "league"])
+@pytest.mark.parametrize("color", [9, 12, -1, True])
+def test_a_shared_or_unknown_colour_is_refused(post, route, color):
+    optimizers = [OPTIMIZERS[0], {"name": "gd", "color": color}]
+    assert (
+        post(route, {"optimizers": optimizers}, 422)["detail"][0]["field"] == "optimizers[1].color"
+    )
+
+
+@pytest.mark.parametrize("animated", [False, True])
+def test_figures_use_each_runs_colour_marker_and_dashes(result, animated):
+    dashes = ["9px,3px,2px,3px", "7px,3px", "solid"]
+    for run, place, ink, dash in zip(result.runs, PLACES, INKS, dashes, strict=True):
+        path, head, curve, tip = result.figure(animated).select_traces({"name": run.label})
+        assert {path.line.color, curve.line.color, head.marker.color, tip.marker.color} == {ink}
+        assert (head.marker.symbol, curve.line.dash) == (MARKERS[place], dash)
+
+
+def test_the_replay_and_the_gif_use_those_colours_alone(result):
+    html = result.export("html").decode()
+    assert {ink for ink in COLORS["light"] if ink in html} == set(INKS)
+    image = Image.open(io.BytesIO(result.export("gif")))
+    image.seek(image.n_frames - 1)
+    pixels = np.array(image.convert("RGB"), dtype=int)
+    for row, ink in enumerate(INKS):
+        assert np.abs(pixels[33 + 16 * row, 14] - ImageColor.getrgb(ink)).max() < 16
+
+
+@pytest.mark.filterwarnings("ignore:FigureCanvasAgg")
+def test_the_notebook_plots_in_those_colours(result):
+    matplotlib.use("agg")
+    plt.close("all")
+    exec("\n".join(cell["source"] for cell in json.loads(result.export("notebook"))["cells"]), {})
+    looks = [(line.get_color(), line.get_marker()) for line in plt.gca().lines]
+    assert looks == list(zip(INKS, "^so", strict=True))
