@@ -10,7 +10,7 @@ from ..experiments.race import Race
 from ..scenario.job import Job
 from . import style
 from .pen import Pen
-from .stage import backdrop, contour_image, frame_steps
+from .stage import backdrop, contour_image, frame_steps, shades
 from .trail import on_stage
 
 _SIZE = (640, 480)
@@ -57,7 +57,9 @@ def to_gif(race: Race, job: Job) -> bytes:
         pen.text((16, 28), f"Step {step}", _INK, font, "lm", stroke_width=3, stroke_fill="white")
         return image.reduce(_OVERSAMPLE)
 
-    palette = draw(steps[-1]).quantize(128, Image.Quantize.MAXCOVERAGE)
+    palette = draw(steps[-1]).quantize(112, Image.Quantize.MAXCOVERAGE)
+    # The bands are too alike to earn places of their own, and would turn pink and green.
+    palette.putpalette([*shades("light").ravel().tolist(), *(palette.getpalette() or ())])
 
     def frame(step: int) -> Image.Image:
         return draw(step).quantize(palette=palette, dither=Image.Dither.NONE)

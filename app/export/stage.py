@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image, ImageColor
 
+from ..engine.instructions import Integers
 from ..experiments.race import Race
 from ..scenario.job import Job
 from ..surfaces.grid import SurfaceGrid, sample
@@ -17,6 +18,13 @@ def backdrop(race: Race, resolution: int, job: Job) -> SurfaceGrid:
     return sample(surface, race.scenario.surface.domain or surface.domain, resolution, job)
 
 
+def shades(theme: style.Theme) -> Integers:
+    """Each band's red, green and blue."""
+    stops = np.array([ImageColor.getrgb(color) for color in style.GROUND[theme]]).T
+    heights = np.linspace(0, 1, style.LEVELS + 1)
+    return np.array([np.interp(heights, (0, 0.5, 1), channel) for channel in stops], dtype=int).T
+
+
 def contour_image(
     grid: SurfaceGrid, size: tuple[int, int], theme: style.Theme = "light"
 ) -> Image.Image:
@@ -28,10 +36,7 @@ def contour_image(
     box = (0.5, 0.5, levels.width - 0.5, levels.height - 0.5)
     smooth = np.asarray(levels.resize((width, height), Image.Resampling.BILINEAR, box))
     bands = np.floor(np.nan_to_num(smooth, nan=-1) * style.LEVELS + 0.5).clip(-1, style.LEVELS)
-    stops = np.array([ImageColor.getrgb(color) for color in style.GROUND[theme]]).T
-    heights = np.linspace(0, 1, style.LEVELS + 1)
-    shades = np.array([np.interp(heights, (0, 0.5, 1), channel) for channel in stops]).T
-    pixels = np.vstack([shades, _HOLE_COLOR]).astype(np.uint8)[bands.astype(int)]
+    pixels = np.vstack([shades(theme), _HOLE_COLOR]).astype(np.uint8)[bands.astype(int)]
     edge = ImageColor.getrgb(EDGE_COLORS[theme])
     pixels[1:][bands[1:] != bands[:-1]] = edge
     pixels[:, 1:][bands[:, 1:] != bands[:, :-1]] = edge
