@@ -3,6 +3,7 @@
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import descent_lab as lab
 import numpy as np
@@ -93,16 +94,14 @@ def test_valley():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_batches(seed):
-    result = lab.run(SCENARIOS["batches"], seed=seed)
-    whole, some, one = result.runs
+    example = next(each for each in EXAMPLES if each.name == "batches")
+    result = replace(example, scenario=example.scenario | {"seed": seed}).run(Job())
+    whole, some, few = result.runs
     assert len({spec.lr for spec in result.scenario.optimizers}) == 1
-    assert length(whole) < length(some) < length(one)
-    close = whole.loss[-1] + (whole.loss[0] - whole.loss[-1]) / 100
-    epochs = [
-        np.flatnonzero(run.loss < close)[0] / optimizer.steps_per_epoch
-        for run, optimizer in zip(result.runs, result.plan.optimizers, strict=True)
-    ]
-    assert epochs[0] > 5 * epochs[1] > 25 * epochs[2]
+    assert result.horizon / result.plan.surface.rows == len(whole.x) - 1 == 3
+    left = [(run.loss[-1] - result.floor) / (run.loss[0] - result.floor) for run in result.runs]
+    assert max(left[1:]) < 0.01 < 0.4 < left[0]
+    assert length(few) > 2 * length(some)
 
 
 def test_cliff():
@@ -126,7 +125,7 @@ def test_an_example_fits_its_card_and_its_view(example):
     assert f"test_{example.name}" in globals()
     assert len(example.title) <= 22
     assert len(example.line) <= 95
-    result = lab.run(example.scenario)
+    result = example.run(Job())
     assert 2 <= len(result.runs) <= 4
     (left, right), (bottom, top) = result.plan.surface.domain
     for run in result.runs:
@@ -148,7 +147,7 @@ def test_a_picture_has_each_path_in_its_place_and_colour(server, example, theme)
     pixels = np.array(Image.open(io.BytesIO(reply.content)), dtype=int)
     assert pixels.shape == (270, 480, 3)
 
-    result = lab.run(example.scenario)
+    result = example.run(Job())
     (left, right), (bottom, top) = framing(result, Job())
     scale = 480 / (right - left)
     assert scale == pytest.approx(270 / (top - bottom))

@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..catalog.optimizers import RACE
+from ..experiments.race import Race, race, race_by_data
+from ..runs.plan import prepare
+from ..scenario.job import Job
+from ..scenario.models import Scenario
 
 Json = dict[str, Any]
 
@@ -16,6 +20,11 @@ class Example:
     """What the race shows. A test holds it to the runs."""
     scenario: Json
     view: Json = field(default_factory=lambda: {"mode": "overlay"})
+
+    def run(self, job: Job) -> Race:
+        """The race as the page shows it, on the view's clock."""
+        by_steps = self.view.get("axis", "steps") == "steps"
+        return (race if by_steps else race_by_data)(prepare(Scenario.read(self.scenario)), job)
 
 
 # Each keeps its colour when another sits a race out.
@@ -115,15 +124,14 @@ EXAMPLES = (
     Example(
         "batches",
         "Mini-batches",
-        "At the same rate, smaller batches wander more, but get close in far fewer epochs.",
+        "In 3 epochs at one rate, small batches wander to the fit; a full batch gets 3 steps.",
         {
             "surface": {"name": "linear_regression"},
             "start": [-1.5, 2],
-            "steps": 100,
             "optimizers": [
                 {"name": "gd", "lr": 0.1},
-                {"name": "gd", "lr": 0.1, "batch_size": 10},
-                {"name": "gd", "lr": 0.1, "batch_size": 1},
+                {"name": "gd", "lr": 0.1, "batch_size": 20},
+                {"name": "gd", "lr": 0.1, "batch_size": 2},
             ],
         },
         {"mode": "overlay", "axis": "epochs"},

@@ -5,18 +5,15 @@ from collections import defaultdict
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from ..experiments.race import race
 from ..export.style import Theme
 from ..export.thumbnail import to_thumbnail
-from ..runs.plan import prepare
 from ..scenario.job import Job
-from ..scenario.models import Scenario
 from .dispatch import Dispatcher
 from .errors import StrictRoute
 from .gallery import EXAMPLES
 
 router = APIRouter(route_class=StrictRoute, include_in_schema=False)
-_SCENARIOS = {example.name: example.scenario for example in EXAMPLES}
+_BY_NAME = {example.name: example for example in EXAMPLES}
 _drawn: dict[tuple[str, Theme], bytes] = {}
 # A class that opens the gallery together takes one place in the queue for each picture.
 _turns: defaultdict[tuple[str, Theme], asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -24,11 +21,11 @@ _turns: defaultdict[tuple[str, Theme], asyncio.Lock] = defaultdict(asyncio.Lock)
 
 @router.get("/page/gallery/{name}")
 async def picture(request: Request, name: str, theme: Theme, release: str) -> Response:
-    if name not in _SCENARIOS:
+    if name not in _BY_NAME:
         raise HTTPException(404, "There is no such example.")
 
     def draw(job: Job) -> bytes:
-        return to_thumbnail(race(prepare(Scenario.read(_SCENARIOS[name])), job), theme, job)
+        return to_thumbnail(_BY_NAME[name].run(job), theme, job)
 
     dispatcher: Dispatcher = request.app.state.dispatcher
     async with _turns[name, theme]:
