@@ -1,0 +1,1 @@
+"""The parts of the commentary: its clock, its evidence and its sentences."""
