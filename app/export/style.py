@@ -41,7 +41,8 @@ MARKERS = [
     "circle",
     "diamond",
 ]
-DASHES: list[list[int]] = [[], [7, 3], [2, 3], [9, 3, 2, 3], [4, 4], [12, 4]]
+# Lines are named where they run, so dashes are needed only among many.
+DASHES: list[list[int]] = [[], [], [], [], [7, 3], [2, 3], [9, 3, 2, 3], [4, 4], [12, 4]]
 LEVELS = 14
 CRITICAL_POINTS = {"minimum": "star", "saddle": "x-thin", "maximum": "triangle-up-open"}
 

@@ -79,11 +79,12 @@ def _leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 def _essentials(setup: Setup, free: Sequence[Path]) -> dict[Path, Any]:
     data = setup.model_dump(exclude_none=True)
     if setup.scenario:
-        # The default target follows the surface, and labels and the view change no result.
+        # The default target follows the surface, and looks and the view change no result.
         filled = prepare(setup.scenario).scenario.model_copy(
             update={"target": setup.scenario.target}
         )
-        cosmetic = {"details": True, "surface": {"domain"}, "optimizers": {"__all__": {"label"}}}
+        looks = {"__all__": {"label", "color"}}
+        cosmetic = {"details": True, "surface": {"domain"}, "optimizers": looks}
         data["scenario"] = filled.model_dump(exclude_none=True, exclude=cosmetic)  # type: ignore[arg-type]
     return {
         path: value

@@ -94,15 +94,17 @@ class Plan:
     def pinned(self) -> Scenario:
         """The scenario as it is stored: settings filled in, and what follows from them left out."""
         given, filled = self.given, self.scenario
+        is_colored = any(spec.color is not None for spec in given.optimizers)
         optimizers = [
             done.model_copy(
                 update={
                     "label": spec.label,
+                    "color": color if is_colored else None,
                     "schedule": done.schedule if optimizer.scheduled else None,
                 }
             )
-            for spec, done, optimizer in zip(
-                given.optimizers, filled.optimizers, self.optimizers, strict=True
+            for spec, done, optimizer, color in zip(
+                given.optimizers, filled.optimizers, self.optimizers, self.colors, strict=True
             )
         ]
         domain = given.surface.domain if self.surface.entry else filled.surface.domain

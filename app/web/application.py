@@ -25,7 +25,8 @@ from .settings import Settings
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     race(prepare(Scenario()), Job())
-    app.state.assets.load("vendor/plotly.min.js")
+    for name in ("boot.js", "vendor/plotly.min.js"):
+        app.state.assets.load(name)
     # Numba's many objects never die, and scanning them would pause every request now and then.
     gc.freeze()
     # So that the event loop soon gets the interpreter back from a thread that is compiling.

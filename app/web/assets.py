@@ -4,6 +4,8 @@ import asyncio
 import gzip
 import hashlib
 import mimetypes
+import posixpath
+import re
 from collections.abc import Callable
 from functools import cached_property
 from importlib.metadata import version
@@ -14,12 +16,17 @@ from fastapi import HTTPException, Request, Response
 
 from ..export import style
 from ..export.encoding import to_json
+from ..runs.plan import prepare
+from ..scenario.models import Scenario
 from ..scenario.reference import catalog
+from .gallery import EXAMPLES
+from .stated import stated
 
 FOR_GOOD = "public, max-age=31536000, immutable"
 # Not the system's table, which on Windows can call a script plain text.
 _TYPES = mimetypes.MimeTypes()
 _SUFFIXES = (".js", ".css", ".svg")
+_IMPORT = re.compile(r'^(?:import|\}).*"(\.[^"]+)";$', re.MULTILINE)
 _CODE = Path(__file__).parent.parent
 
 
@@ -40,7 +47,11 @@ def compressed(
 
 def _boot() -> bytes:
     look = {name.lower(): value for name, value in vars(style).items() if name.isupper()}
-    return to_json({"catalog": catalog(), "style": look})
+    examples = [
+        vars(each) | {"scenario": stated(prepare(Scenario.read(each.scenario)))}
+        for each in EXAMPLES
+    ]
+    return b"export default " + to_json({"catalog": catalog(), "style": look, "examples": examples})
 
 
 def _pack(read: Callable[[], bytes]) -> tuple[bytes, bytes]:
@@ -64,7 +75,7 @@ class Assets:
         self._readers: dict[str, Callable[[], bytes]] = {
             name: path.read_bytes for name, path in files.items()
         }
-        self._readers["boot.json"] = _boot
+        self._readers["boot.js"] = _boot
         self._packed: dict[str, asyncio.Future[tuple[bytes, bytes]]] = {}
 
     @cached_property
@@ -74,6 +85,23 @@ class Assets:
         for path in [*self._own.values(), *sorted(_CODE.rglob("*.py"))]:
             digest.update(path.read_bytes())
         return digest.hexdigest()[:12]
+
+    @cached_property
+    def _imports(self) -> dict[str, list[str]]:
+        return {
+            name: [
+                posixpath.normpath(posixpath.join(name, "..", each))
+                for each in _IMPORT.findall(path.read_text("utf-8"))
+            ]
+            for name, path in self._own.items()
+        }
+
+    def modules(self, entry: str) -> list[str]:
+        """All that a script imports, so that a page asks for it at once and not level by level."""
+        found = [entry]
+        for name in found:
+            found += [each for each in self._imports.get(name, ()) if each not in found]
+        return found[1:]
 
     def load(self, name: str) -> asyncio.Future[tuple[bytes, bytes]]:
         if name not in self._packed:

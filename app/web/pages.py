@@ -1,6 +1,7 @@
 """The pages, and the compact routes that only the page's own scripts call."""
 
 import io
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import segno
@@ -8,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import Field
 
-from ..experiments.race import race
+from ..experiments.race import race, race_by_data
 from ..export.formats import to_curl
 from ..runs.plan import prepare
 from ..scenario.inputs import Input, ScenarioError, read_json
@@ -21,6 +22,7 @@ from .api import is_small, respond
 from .assets import Assets, compressed, folder_of
 from .errors import StrictRoute
 from .packing import packed_grid, packed_race
+from .stated import defaults_of, stated
 
 router = APIRouter(route_class=StrictRoute, include_in_schema=False)
 TEMPLATES = Environment(
@@ -39,20 +41,13 @@ def page(
 ) -> Response:
     """Every address in a page is relative, so it works under any path prefix."""
     root = "../" * depth or "./"
-    static = f"{root}static/{request.app.state.assets.digest}/"
-    html = TEMPLATES.get_template(template).render(root=root, static=static, **context)
+    assets: Assets = request.app.state.assets
+    html = TEMPLATES.get_template(template).render(
+        root=root, static=f"{root}static/{assets.digest}/", modules=assets.modules, **context
+    )
     response = compressed(request, html.encode(), "text/html", "no-cache")
     response.status_code = status
     return response
-
-
-@router.post("/page/race")
-async def race_for_page(scenario: Scenario, request: Request) -> Response:
-    return await respond(
-        request,
-        lambda job: packed_race(race(prepare(scenario), job)),
-        is_small(scenario.surface, scenario),
-    )
 
 
 @router.get("/static/{digest}/{name:path}")
@@ -61,25 +56,56 @@ async def static_file(request: Request) -> Response:
     return await assets.respond(request, **request.path_params)
 
 
+async def _packed(request: Request, work: Callable[[Job], bytes], small: bool) -> Response:
+    content = await request.app.state.dispatcher.run(request, work, small)
+    return Response(content, media_type="application/octet-stream")
+
+
+def _kept(request: Request, response: Response, release: str) -> Response:
+    response.headers["Cache-Control"] = request.app.state.assets.cache_policy(release)
+    return response
+
+
+@router.post("/page/race")
+async def race_for_page(scenario: Scenario, request: Request, by_data: bool = False) -> Response:
+    run = race_by_data if by_data else race
+    return await _packed(
+        request,
+        lambda job: packed_race(run(prepare(scenario), job), by_data),
+        is_small(scenario.surface, scenario),
+    )
+
+
+@router.get("/page/race")
+async def cacheable_race(
+    request: Request, body: str, release: str, by_data: bool = False
+) -> Response:
+    scenario = Scenario.read(read_json(body.encode()))
+    return _kept(request, await race_for_page(scenario, request, by_data), release)
+
+
 @router.post("/page/surface")
 async def surface_for_page(body: SurfaceRequest, request: Request) -> Response:
-    return await respond(
+    return await _packed(
         request, lambda job: packed_grid(surface_grid(body, job)), is_small(body.surface)
     )
 
 
 @router.get("/page/surface")
 async def cacheable_surface(request: Request, body: str, release: str) -> Response:
-    response = await surface_for_page(SurfaceRequest.read(read_json(body.encode())), request)
-    response.headers["Cache-Control"] = request.app.state.assets.cache_policy(release)
-    return response
+    asked = SurfaceRequest.read(read_json(body.encode()))
+    return _kept(request, await surface_for_page(asked, request), release)
 
 
 @router.post("/page/scenario")
 async def checked_scenario(scenario: Scenario, request: Request) -> Response:
-    return await respond(
-        request, lambda _: prepare(scenario).pinned(), is_small(scenario.surface, scenario)
-    )
+    """A link's or a file's scenario in one spelling, and the defaults to hold it against."""
+
+    def check(_: Job) -> dict[str, Scenario]:
+        plan = prepare(scenario)
+        return {"scenario": stated(plan), "defaults": defaults_of(plan)}
+
+    return await respond(request, check, is_small(scenario.surface, scenario))
 
 
 class CurlRequest(Input):

@@ -11,11 +11,20 @@ import { mountRace } from "./dock/race.js";
 import { mountRates } from "./dock/rates.js";
 import { mountRemedies } from "./dock/remedies.js";
 import { mountTune } from "./dock/tune.js";
+import { mountCaveat } from "./stage/caveat.js";
 import { mountStage } from "./stage/stage.js";
 
-/** The playground, alone or inside a lesson. It shows whatever the scenario is set to. */
+/** The playground, alone or inside a lesson. It shows whatever is entered. */
 export function mountPlayground() {
-  const parts = [showStatus, connect, mountSidebar, mountTransport, mountStage, mountDock];
+  const parts = [
+    showStatus,
+    connect,
+    mountSidebar,
+    mountTransport,
+    mountStage,
+    mountCaveat,
+    mountDock,
+  ];
   const tabs = [mountRace, mountInspector, mountRates, mountData, mountTune, mountMap, mountLeague];
   for (const mount of [...parts, mountRemedies, ...tabs]) mount();
 }

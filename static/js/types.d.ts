@@ -14,6 +14,7 @@ interface Parameter {
   meaning: string;
   range: Pair;
   scale: "linear" | "log" | "near_one";
+  allowed: Pair;
   kind: "number" | "integer" | "switch";
 }
 interface Entry {
@@ -37,7 +38,40 @@ interface Style {
   markers: string[];
   dashes: number[][];
   levels: number;
-  critical_points: Record<string, string>;
+}
+interface Example {
+  name: string;
+  title: string;
+  line: string;
+  scenario: Scenario;
+  view: Partial<View>;
+}
+
+/** What the user entered, under the keys of core/keys.js. */
+type Entered = Readonly<Record<string, Loose>>;
+type FormulaKind = "surface" | "rule" | "schedule";
+/** A formula as a link or a file gave it. */
+interface Stored {
+  formula: string;
+  params: Settings;
+}
+interface Reading {
+  mathml: string[];
+  params: Parameter[];
+  weights: [string, string] | null;
+}
+/** An entered value that was refused, and what was raced in its place. */
+interface Held extends Fault {
+  value: Loose;
+  standIn: Loose;
+}
+/** What a control shows and sets. With a `key`, that is a part of what is entered. */
+interface Binding {
+  key?: string;
+  get(): Loose;
+  set(value: Loose, gesture?: unknown): void;
+  isTyped?(): boolean;
+  problem?(): string;
 }
 
 interface Choice {
@@ -48,6 +82,7 @@ interface OptimizerSpec extends Choice {
   rule?: string;
   lr?: number;
   label?: string;
+  color?: number;
   schedule?: Choice & { formula?: string; unit: string };
   batch_size?: number;
   clip_norm?: number;
@@ -78,25 +113,44 @@ interface View {
   step: number | null;
 }
 
+interface Tagged<Request, Reply> {
+  request: Request;
+  reply: Reply;
+}
 interface Run {
   index: number;
+  /** Its identity, and its place in the palette. */
+  id: number;
   label: string;
   x: Float64Array;
   y: Float64Array;
-  excess: Float64Array;
+  loss: Float64Array;
   rate: Float64Array | null;
-  final_loss: number;
   default_lr: number;
+  uses_rate: boolean;
   outcome: string;
+  summary: string;
   message: string;
   reached_at: number | null;
   settled_at: number | null;
   batch_size: number;
   steps_per_epoch: number;
 }
+/** Shown from a share of the clock on. A number among its parts is a run's index. */
+interface Remark {
+  at: number;
+  parts: (string | number)[];
+}
 interface Race {
+  /** The request that this answers. */
+  entered: Entered;
+  byData: boolean;
+  held: Map<string, Held>;
+  /** What was raced, with its defaults filled in, and the same by key. */
   scenario: Scenario & { start: Pair };
+  values: Entered;
   runs: Run[];
+  remarks: Remark[];
   floor: number | null;
   /** To this surface what a loss of 1 is to a built-in one. */
   loss_unit: number;
@@ -115,7 +169,9 @@ interface Picture {
   domain: Domain;
   x: number[];
   y: number[];
-  levels: (number | null)[][];
+  resolution: number;
+  /** From 0 to 1, row by row; NaN where the surface is undefined. */
+  levels: Float32Array;
   relief: { base: number; scale: number; top: number };
   critical_points: Landmark[];
   weights: [string, string];
@@ -142,19 +198,23 @@ interface Details {
 interface Inspection {
   /** The race with this optimizer alone. */
   scenario: Scenario;
-  index: number;
+  id: number;
   x: number[];
   y: number[];
   params: Settings;
   mathml: string[];
   details: Details;
 }
+interface Ensemble {
+  steps: number[];
+  runs: Spread[];
+}
 interface Spread {
   low: Series;
   median: Series;
   high: Series;
-  final_x: number[];
-  final_y: number[];
+  final_x: Series;
+  final_y: Series;
 }
 interface Control {
   element: HTMLElement;

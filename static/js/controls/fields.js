@@ -1,63 +1,80 @@
-import { el, labelled } from "../core/dom.js";
-import { clamp, readNumber, rounded } from "../core/numbers.js";
+import { el, labelled, setText } from "../core/dom.js";
+import { readNumber } from "../core/numbers.js";
 
-const NOTCHES = 500;
 let fields = 0;
 
-/** For each scale: from a value to its place on the slider, and back to a tidy value. */
-const SCALES = {
-  linear: [
-    (/** @type {number} */ value) => value,
-    (/** @type {number} */ place) => Number(rounded(place, 3).toFixed(3)),
-  ],
-  log: [Math.log, (/** @type {number} */ place) => rounded(Math.exp(place), 3)],
-  near_one: [
-    (/** @type {number} */ value) => -Math.log(1 - value),
-    (/** @type {number} */ place) => rounded(1 - rounded(Math.exp(-place), 2), 8),
-  ],
-};
+/** The shorter of two exact forms, so that 0.000001 fits its box. @param {Loose} value */
+function textOf(value) {
+  if (typeof value !== "number") return value?.text ?? "";
+  const [plain, powers] = [String(value), value.toExponential().replace("e+", "e")];
+  return plain.length > 6 && powers.length < plain.length ? powers : plain;
+}
 
 /**
  * A typed number. It is taken exactly; what cannot be read stays in the box with the reason.
- * @param {string} label
- * @param {() => number | undefined} get
- * @param {(value: number | undefined) => void} set
- * @param {string} blank what an empty box means, if it may be empty
+ * @param {string} label @param {Binding} binding
+ * @param {string} blank what an empty box means. An entered value may always be emptied
  */
-export function numberBox(label, get, set, blank = "") {
+export function numberBox(label, binding, blank = "") {
   const problem = el("p", { className: "problem", id: `problem-${fields++}`, role: "alert" });
   const input = el("input", {
     type: "text",
     className: "number",
     autocomplete: "off",
     spellcheck: false,
+    enterKeyHint: "done",
     placeholder: blank,
     "aria-label": label,
     "aria-describedby": problem.id,
   });
-  let shown = /** @type {number | undefined | null} */ (null);
-  const complain = (/** @type {string} */ text) => {
-    problem.textContent = text;
-    input.setAttribute("aria-invalid", String(Boolean(text)));
-  };
-  input.onchange = () => {
-    try {
-      shown = blank && !input.value.trim() ? undefined : readNumber(input.value);
-    } catch (error) {
-      return complain(/** @type {Error} */ (error).message);
-    }
-    complain("");
-    set(shown);
-  };
+  if (binding.key) input.dataset.key = binding.key;
+  /** The value that the text stands for. Null while it must be written afresh. @type {Loose} */
+  let shown = null;
+  let unread = "";
+  const isEdited = () => input.hasAttribute("data-edited");
+  const setEdited = (/** @type {boolean} */ on) => input.toggleAttribute("data-edited", on);
   const sync = () => {
-    if (get() === shown) return;
-    shown = get();
-    // The shorter of two exact forms, so that 0.000001 fits its box.
-    const [plain, powers] = [String(shown ?? ""), shown?.toExponential() ?? ""];
-    input.value = plain.length > 6 && powers.length < plain.length ? powers : plain;
-    complain("");
+    const value = binding.get();
+    // What is half typed is left alone, even if its default changes underneath.
+    if (value !== shown && !isEdited()) [shown, input.value, unread] = [value, textOf(value), ""];
+    setText(problem, unread || (binding.problem?.() ?? ""));
+    input.setAttribute("aria-invalid", String(Boolean(problem.textContent)));
+    input.classList.toggle("default", binding.isTyped?.() === false);
+    input.parentElement?.style.setProperty("--digits", String(input.value.length));
   };
-  return { input, problem, sync };
+  const commit = () => {
+    if (!isEdited()) return;
+    setEdited(false);
+    unread = "";
+    const text = input.value;
+    try {
+      shown = !text.trim() && (blank || binding.key) ? null : readNumber(text);
+      binding.set(shown ?? undefined);
+    } catch (error) {
+      const { message } = /** @type {Error} */ (error);
+      if (!binding.key) unread = message;
+      else {
+        shown = { text, problem: message };
+        binding.set(shown);
+      }
+    }
+    sync();
+  };
+  /** Drops what is half typed. */
+  const revert = () => {
+    setEdited(false);
+    shown = null;
+    sync();
+  };
+  input.oninput = () => setEdited(true);
+  input.onchange = commit;
+  // Typing a default out again changes no text, and makes it the user's own all the same.
+  input.onblur = commit;
+  input.onkeydown = ({ key }) => {
+    if (key === "Enter") commit();
+    if (key === "Escape") revert();
+  };
+  return { input, problem, sync, revert };
 }
 
 /** @param {Parameters<typeof numberBox>} args @returns {Control} */
@@ -66,64 +83,17 @@ export function numberField(...args) {
   return { element: el("div", {}, labelled(args[0], input), problem), sync };
 }
 
-/**
- * @param {Pick<Parameter, "name" | "range" | "scale"> & Partial<Parameter>} parameter
- * @param {() => Loose} get
- * @param {(value: Loose) => void} set
- * @param {string} owner tells apart sliders of the same name for a screen reader
- * @returns {Control}
- */
-export function slider(parameter, get, set, owner = "") {
-  const { name, range, scale, kind, meaning = "" } = parameter;
-  const label = `${owner} ${name}`.trim();
-  if (kind === "switch") {
-    const box = el("input", {
-      type: "checkbox",
-      "aria-label": label,
-      onchange: () => set(box.checked),
-    });
-    return {
-      element: el("label", { className: "check", title: meaning }, box, name),
-      sync: () => Object.assign(box, { checked: get() }),
-    };
-  }
-  const [toPlace, toValue] = SCALES[scale];
-  const [low, high] = range.map(toPlace);
-  const whole = kind === "integer" && scale === "linear";
-  const notches = whole ? high - low : NOTCHES;
-  const track = el("input", {
-    type: "range",
-    min: 0,
-    max: notches,
-    "aria-label": `${label} slider`,
-  });
-  let dragged = Number.NaN;
-  track.oninput = () => {
-    const value = toValue(low + ((high - low) * track.valueAsNumber) / notches);
-    dragged = kind === "integer" ? Math.round(value) : value;
-    set(dragged);
-  };
-  const box = numberBox(label, get, set);
-  const sync = () => {
-    box.sync();
-    track.setAttribute("aria-valuetext", String(get()));
-    // Left alone under the user's hand, or rounding would hold an arrow key in place.
-    if (get() !== dragged)
-      track.value = String(
-        clamp(((toPlace(get()) - low) / (high - low)) * notches || 0, 0, notches),
-      );
-  };
-  const caption = el("span", { title: meaning }, name.replaceAll("_", " "));
-  return {
-    element: el("div", { className: "slider" }, caption, track, box.input, box.problem),
-    sync,
-  };
-}
+/** @param {string} label @param {ParentNode} within */
+export const focusLabelled = (label, within) =>
+  /** @type {HTMLElement | null} */ (
+    within.querySelector(`[aria-label="${CSS.escape(label)}"]`)
+  )?.focus();
+
+/** @typedef {Control | HTMLElement | false | undefined} Part */
 
 /**
  * Controls that are built again only when `shape` changes, so that typing keeps its focus.
- * @param {() => unknown} shape
- * @param {() => (Control | HTMLElement | false | undefined)[]} build
+ * @param {() => unknown} shape @param {() => Part[]} build
  * @returns {Control}
  */
 export function group(
@@ -136,34 +106,40 @@ export function group(
   let controls = [];
   const sync = () => {
     const wanted = JSON.stringify(shape()) ?? "";
+    const active = wanted !== built && element.contains(document.activeElement);
+    const label = active && document.activeElement?.getAttribute("aria-label");
     if (wanted !== built) {
       built = wanted;
-      const label =
-        element.contains(document.activeElement) &&
-        document.activeElement?.getAttribute("aria-label");
+      // A box that is taken away must not report a change while it goes.
+      if (active) Object.assign(document.activeElement ?? {}, { onblur: null, onchange: null });
       controls = build().flatMap((part) =>
         part instanceof HTMLElement ? [{ element: part, sync() {} }] : part || [],
       );
       element.replaceChildren(...controls.map((control) => control.element));
-      if (label)
-        /** @type {HTMLElement | null} */ (
-          element.querySelector(`[aria-label="${CSS.escape(label)}"]`)
-        )?.focus();
     }
     for (const control of controls) control.sync();
+    if (label) focusLabelled(label, element);
   };
   return { element, sync };
 }
+
+/** Controls that are built once. @param {() => Part[]} build @param {HTMLElement} [element] */
+export const together = (build, element) => group(() => 0, build, element);
+
+/** The folds that are open, by name, so that they stay so when they are built again. */
+const opened = new Set();
 
 /**
  * A folded group, built when it is first opened.
  * @param {string} title @param {() => Control} build @returns {Control}
  */
-export function folded(title, build, open = false) {
-  const element = el("details", { open }, el("summary", {}, title));
+export function folded(title, build, name = title) {
+  const element = el("details", { open: opened.has(name) }, el("summary", {}, title));
+  element.dataset.fold = name;
   /** @type {Control | undefined} */
   let inside;
   const sync = () => {
+    opened[element.open ? "add" : "delete"](name);
     if (!element.open) return;
     if (!inside) {
       inside = build();
@@ -171,6 +147,6 @@ export function folded(title, build, open = false) {
     }
     inside.sync();
   };
-  element.ontoggle = sync;
+  element.ontoggle = () => element.isConnected && sync();
   return { element, sync };
 }

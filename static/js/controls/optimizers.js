@@ -1,199 +1,227 @@
-import { catalog, entryOf, freshChoice, optionsOf } from "../core/catalog.js";
-import { button, el, labelled, menu, setText } from "../core/dom.js";
+import { adoptChange } from "../core/adopt.js";
+import { catalog, entryOf } from "../core/catalog.js";
+import { button, el, labelled, setText } from "../core/dom.js";
+import { enter, entered } from "../core/entered.js";
 import { markerOf, tinted } from "../core/ink.js";
-import { edit, offered, race, scenario } from "../core/state.js";
-import { formulaEditor, parameterSliders, ruleMaths } from "./choice.js";
-import { folded, group, numberField, slider } from "./fields.js";
+import { kindKey, runAt, SURFACE, TYPED } from "../core/keys.js";
+import { isCurrent, offered, race } from "../core/state.js";
+import { bound } from "./binding.js";
+import { kindAt, kindMenu, parameterSliders, ruleMaths } from "./choice.js";
+import { formulaEditor } from "./editor.js";
+import { focusLabelled, folded, group, numberField, together } from "./fields.js";
+import { add, duplicate, isFull, move, order, remove } from "./lineup.js";
 import { scheduleControls } from "./schedule.js";
+import { slider } from "./slider.js";
 
-const TYPED = "typed";
-const EXAMPLE = { rule: "m = beta*m + g\nw = w - lr*sign(m)", params: { beta: 0.5 } };
-
-/** @param {string} name @returns {OptimizerSpec} */
-function fresh(name) {
-  const entry = entryOf(catalog.optimizers, { name, params: {} });
-  return entry ? freshChoice(entry) : structuredClone(EXAMPLE);
-}
+const OWN_RULE = "My own rule";
+const ownerOf = (/** @type {number} */ id) => `Optimizer ${order().indexOf(id) + 1}`;
 
 class Card {
-  /** @param {number} index */
-  constructor(index) {
-    this.index = index;
-    this.owner = `Optimizer ${index + 1}`;
-    this.locate = (/** @type {Scenario} */ within) => within.optimizers[index];
-  }
-
-  get spec() {
-    return this.locate(scenario.value);
+  /** @param {number} id */
+  constructor(id) {
+    this.id = id;
+    this.at = runAt(id);
+    this.owner = ownerOf(id);
   }
 
   get entry() {
-    return entryOf(catalog.optimizers, this.spec);
+    return entryOf(catalog.optimizers, kindAt(this.at));
   }
 
-  /** @param {Partial<OptimizerSpec>} changes */
-  change(changes) {
-    edit((draft) => Object.assign(this.locate(draft), changes));
+  get run() {
+    return race.value?.runs.find(({ id }) => id === this.id);
+  }
+
+  /** @param {string} kind */
+  choose(kind) {
+    const label = `${this.at}/label`;
+    const isCopyName = catalog.optimizers.some(
+      ({ title }) => entered.value[label] === `My ${title}`,
+    );
+    enter({ [kindKey(this.at)]: kind, ...(isCopyName && { [label]: undefined }) });
   }
 
   /** @returns {Control} */
   heading() {
+    const name = el("span", { className: "name" });
+    const element = el("div", { className: "heading" }, markerOf(this.id));
     if (!offered.has()) {
-      const name = el("strong");
-      return {
-        element: el("div", { className: "heading" }, markerOf(this.index), name),
-        sync: () => setText(name, race.value?.runs[this.index]?.label ?? ""),
-      };
+      element.append(name);
+      return { element, sync: () => setText(name, this.run?.label ?? "") };
     }
-    const options = /** @type {[string, string][]} */ ([
-      ...optionsOf(catalog.optimizers),
-      [TYPED, "My own rule"],
-    ]);
-    const picker = menu(this.owner, options, this.entry?.name ?? TYPED, (name) =>
-      this.change({
-        name: undefined,
-        rule: undefined,
-        lr: undefined,
-        label: undefined,
-        ...fresh(name),
-      }),
+    const picker = kindMenu(
+      this.owner,
+      catalog.optimizers,
+      OWN_RULE,
+      kindAt(this.at) ?? "",
+      (kind) => this.choose(kind),
     );
-    const remove = button("×", () => edit((draft) => draft.optimizers.splice(this.index, 1)), {
-      className: "quiet",
+    const remover = button("×", () => remove(this.id), {
+      className: "quiet remove",
+      title: "Remove",
+      disabled: order().length === 1,
       "aria-label": `Remove ${this.owner.toLowerCase()}`,
     });
-    remove.hidden = scenario.value.optimizers.length === 1;
-    return {
-      element: el("div", { className: "heading" }, markerOf(this.index), picker, remove),
-      sync() {},
-    };
+    element.append(picker, remover);
+    return { element, sync() {} };
   }
 
-  batch() {
-    const rows = race.value?.rows ?? 0;
-    if (
-      !rows ||
-      !offered.has("batch_size") ||
-      !entryOf(catalog.surfaces, scenario.value.surface)?.columns.length
-    )
-      return undefined;
-    const parameter = /** @type {const} */ ({
-      name: "batch",
-      scale: "log",
-      kind: "integer",
-      meaning: "Rows in each step.",
-    });
-    const size = () => this.spec.batch_size ?? scenario.value.batch_size ?? rows;
-    return slider(
-      { ...parameter, range: [1, Math.max(rows, 2)] },
-      size,
-      (batch_size) => this.change({ batch_size }),
-      this.owner,
-    );
+  /** Its name on the plots, where the menu does not already say it. @returns {Control} */
+  alias() {
+    const element = el("p", { className: "hint alias" });
+    const sync = () => {
+      const label = entered.value[`${this.at}/label`];
+      element.hidden = !label;
+      setText(element, label ?? "");
+    };
+    return { element, sync };
+  }
+
+  /** @returns {Control} */
+  rate() {
+    const control = slider({ ...catalog.lr, name: "rate" }, bound(`${this.at}/lr`), this.owner);
+    const sync = () => {
+      control.element.hidden =
+        this.run?.uses_rate === false && !race.value?.held.has(`${this.at}/lr`);
+      control.sync();
+    };
+    return { ...control, sync };
+  }
+
+  /** No size means all rows, however many there come to be. @param {number} rows */
+  batch(rows) {
+    const own = bound(`${this.at}/batch_size`);
+    /** @type {Binding} */
+    const binding = {
+      ...own,
+      get: () => own.get() ?? entered.value.batch_size,
+      set(size, gesture) {
+        const shared = entered.value.batch_size;
+        if (size !== undefined || !shared) return own.set(size, gesture);
+        // The size that all shared is handed to each of the others.
+        const keys = order().map((id) => `${runAt(id)}/batch_size`);
+        const sizes = Object.fromEntries(keys.map((key) => [key, entered.value[key] ?? shared]));
+        enter({ ...sizes, batch_size: undefined, [own.key ?? ""]: undefined }, gesture);
+      },
+    };
+    const setting = /** @type {const} */ ({ name: "batch", scale: "log", kind: "integer" });
+    const words = { meaning: "Rows in each step.", blank: "all rows" };
+    return slider({ ...setting, ...words, range: [1, Math.max(rows, 2)] }, binding, this.owner);
   }
 
   /** @returns {Control} */
   label() {
+    const binding = bound(`${this.at}/label`);
     const input = el("input", {
       type: "text",
       maxLength: catalog.limits.label_length,
       "aria-label": `${this.owner} label`,
+      oninput: () => binding.set(input.value || undefined, input),
     });
-    input.onchange = () => this.change({ label: input.value || undefined });
-    const sync = () =>
-      document.activeElement !== input && Object.assign(input, { value: this.spec.label ?? "" });
+    const sync = () => {
+      const label = entered.value[binding.key ?? ""] ?? "";
+      if (input.value !== label) input.value = label;
+      input.placeholder = this.run?.label ?? "";
+    };
     return { element: labelled("label", input), sync };
   }
 
+  /** @returns {Control} */
+  actions() {
+    const { id, owner } = this;
+    const index = order().indexOf(id);
+    /** @param {string} text @param {string} verb @param {() => void} act @param {boolean} disabled */
+    const action = (text, verb, act, disabled) =>
+      button(text, act, { disabled, title: verb, "aria-label": `${verb}: ${owner.toLowerCase()}` });
+    const mover = (
+      /** @type {string} */ text,
+      /** @type {string} */ verb,
+      /** @type {number} */ by,
+    ) => {
+      const act = () => {
+        move(id, by);
+        for (const label of [ownerOf(id), `${verb}: ${ownerOf(id).toLowerCase()}`])
+          focusLabelled(label, document);
+      };
+      return action(text, verb, act, order()[index + by] === undefined);
+    };
+    const rate = bound(`${this.at}/lr`);
+    const usual = action("Default rate", "Default rate", () => rate.set(undefined), false);
+    const buttons = [
+      action("Duplicate", "Duplicate", () => duplicate(id), isFull()),
+      mover("↑", "Move up", -1),
+      mover("↓", "Move down", 1),
+      usual,
+    ];
+    const sync = () => {
+      usual.disabled = !rate.isTyped?.() && rate.get() === this.run?.default_lr;
+    };
+    return { element: el("div", { className: "row actions" }, ...buttons), sync };
+  }
+
+  /** @param {Entry} entry */
+  editRule({ formula, title }) {
+    if (!isCurrent()) return;
+    adoptChange((draft) => {
+      const spec = draft.optimizers[order().indexOf(this.id)];
+      Object.assign(spec, { name: undefined, rule: formula, label: spec.label ?? `My ${title}` });
+    });
+  }
+
   more() {
-    const { entry, owner, locate } = this;
-    const clipping = /** @type {const} */ (["clip_norm", "clip_value"]).map((name) =>
-      numberField(
-        name.replace("_", " "),
-        () => this.spec[name],
-        (value) => this.change({ [name]: value }),
-        "off",
-      ),
+    const { entry, owner, at } = this;
+    const clipping = ["clip_norm", "clip_value"].map((name) =>
+      numberField(name.replace("_", " "), bound(`${at}/${name}`), "off"),
     );
-    const extras = [scheduleControls(this.index, owner), ...clipping, this.label()];
-    if (!entry) return extras;
+    const settings = [scheduleControls(this.id, owner), ...clipping, this.label(), this.actions()];
+    if (!entry) return settings;
     return [
-      ...parameterSliders(entry.params, locate, owner),
+      ...parameterSliders(entry.params, at, owner),
+      ...settings,
       el("p", { className: "hint" }, entry.idea),
-      ruleMaths(entry, locate),
-      button("Edit this rule", () =>
-        this.change({
-          name: undefined,
-          rule: entry.formula,
-          label: this.spec.label ?? `My ${entry.title}`,
-        }),
-      ),
-      ...extras,
+      ruleMaths(entry, at),
+      button("Edit this rule", () => this.editRule(entry)),
       el("p", { className: "hint" }, entry.libraries),
       el("p", { className: "hint" }, el("cite", {}, entry.paper)),
     ];
   }
 
   parts() {
-    const { entry, owner, locate } = this;
-    const rate = slider(
-      { ...catalog.lr, name: "rate" },
-      () => this.spec.lr,
-      (lr) => this.change({ lr }),
-      owner,
-    );
+    const { entry, owner, at } = this;
+    const onData = () => entryOf(catalog.surfaces, kindAt(SURFACE))?.columns.length;
+    const rows = () => (onData() && race.value?.rows) || 0;
     const inLesson = () => [
-      ...parameterSliders(entry?.params ?? [], locate, owner),
-      offered.has("schedule") && scheduleControls(this.index, owner),
+      ...parameterSliders(entry?.params.filter(({ name }) => offered.has(name)) ?? [], at, owner),
+      offered.has("schedule") && scheduleControls(this.id, owner),
     ];
     const controls = [
-      offered.has("lr") ? rate : undefined,
-      this.batch(),
-      !entry && offered.has("rule") && formulaEditor("rule", locate, owner),
-      ...(offered.has()
-        ? [
-            folded("More", () =>
-              group(
-                () => 0,
-                () => this.more(),
-              ),
-            ),
-          ]
-        : inLesson()),
+      offered.has() && this.alias(),
+      offered.has("lr") && this.rate(),
+      offered.has("batch_size") && group(rows, () => [rows() > 0 && this.batch(rows())]),
+      kindAt(at) === TYPED && offered.has("rule") && formulaEditor("rule", at, owner),
+      ...(offered.has() ? [folded("More", () => together(() => this.more()), at)] : inLesson()),
     ].filter(Boolean);
     return controls.length ? [this.heading(), ...controls] : [];
   }
 }
 
 export function optimizerControls() {
-  const count = () => scenario.value.optimizers.length;
-  const card = (/** @type {number} */ index) => {
-    const made = new Card(index);
-    const shape = () => [made.spec.name, race.value?.rows, scenario.value.surface.name];
-    return group(shape, () => made.parts(), tinted(el("div", { className: "card" }), index));
-  };
-  return group(
-    count,
-    () => Array.from({ length: count() }, (_, index) => card(index)),
-    el("div", { className: "cards" }),
-  );
+  const card = (/** @type {number} */ id) =>
+    group(
+      () => kindAt(runAt(id)),
+      () => new Card(id).parts(),
+      tinted(el("div", { className: "card" }), id),
+    );
+  return group(order, () => order().map(card), el("div", { className: "cards" }));
 }
 
+/** @returns {Control} */
 export function addOptimizer() {
-  const adder = menu(
-    "Add an optimizer",
-    [["", "+ Add an optimizer"], ...optionsOf(catalog.optimizers), [TYPED, "My own rule"]],
-    "",
-    (name) => {
-      adder.value = "";
-      edit((draft) => draft.optimizers.push(fresh(name)));
-    },
-  );
-  return {
-    element: adder,
-    sync: () =>
-      Object.assign(adder, {
-        disabled: scenario.value.optimizers.length >= catalog.limits.optimizers,
-      }),
-  };
+  const adder = kindMenu("Add an optimizer", catalog.optimizers, OWN_RULE, "", (kind) => {
+    adder.value = "";
+    if (kind) add(kind);
+  });
+  adder.prepend(el("option", { value: "" }, "+ Add an optimizer"));
+  Object.assign(adder, { value: "", className: "adder" });
+  return { element: adder, sync: () => Object.assign(adder, { disabled: isFull() }) };
 }

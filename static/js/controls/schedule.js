@@ -1,68 +1,61 @@
-import { catalog, entryOf, freshChoice, optionsOf } from "../core/catalog.js";
+import { catalog, entryOf } from "../core/catalog.js";
 import { labelled, maths, menu } from "../core/dom.js";
-import { edit, look, offered, race, scenario } from "../core/state.js";
-import { formulaEditor, parameterSliders } from "./choice.js";
+import { enter, entered } from "../core/entered.js";
+import { kindKey, scheduleAt } from "../core/keys.js";
+import { look, offered, race } from "../core/state.js";
+import { kindAt, kindMenu, parameterSliders } from "./choice.js";
+import { formulaEditor } from "./editor.js";
 import { group } from "./fields.js";
 
-const TYPED = "typed";
+const NONE = "constant";
+/** @type {[string, string][]} */
+const UNITS = [
+  ["epoch", "epoch"],
+  ["step", "step"],
+];
 
-/** @param {number} index @param {string} name @param {string} unit */
-function choose(index, name, unit) {
-  const entry = entryOf(catalog.schedules, { name, params: {} });
-  edit((draft) => {
-    const schedule = entry
-      ? { ...freshChoice(entry), unit }
-      : { formula: "lr / (1 + e)^0.75", params: /** @type {Settings} */ ({}), unit };
-    const perUnit = unit === "step" ? 1 : (race.value?.runs[index]?.steps_per_epoch ?? 1);
-    if ("length" in schedule.params) schedule.params.length = Math.ceil(draft.steps / perUnit);
-    draft.optimizers[index].schedule = name === "constant" ? undefined : schedule;
+/** @param {number} id @returns {string} */
+const unitOf = (id) => entered.value[`${scheduleAt(id)}/unit`] ?? "epoch";
+
+/** @param {number} id @param {string} kind */
+function choose(id, kind) {
+  const length = `${scheduleAt(id)}/${kind}/params/length`;
+  const hasLength = entryOf(catalog.schedules, kind)?.params.some(({ name }) => name === "length");
+  const epoch = race.value?.runs.find((run) => run.id === id)?.steps_per_epoch ?? 1;
+  // At first a schedule lasts as long as the race.
+  const whole = Math.ceil((race.value?.scenario.steps ?? 1) / (unitOf(id) === "step" ? 1 : epoch));
+  enter({
+    [kindKey(scheduleAt(id))]: kind === NONE ? undefined : kind,
+    ...(hasLength && { [length]: entered.value[length] ?? whole }),
   });
-  if (offered.has() && name !== "constant") look({ panel: "rates" });
+  if (offered.has() && kind !== NONE) look({ panel: "rates" });
 }
 
-/** @param {number} index @param {string} owner */
-export function scheduleControls(index, owner) {
-  const locate = (/** @type {Scenario} */ within) => within.optimizers[index].schedule;
-  const spec = () => locate(scenario.value);
+/** @param {number} id @param {string} owner */
+export function scheduleControls(id, owner) {
+  const at = scheduleAt(id);
   return group(
-    () => [Boolean(spec()), spec()?.name, spec()?.unit],
+    () => [kindAt(at), unitOf(id)],
     () => {
-      const entry = entryOf(catalog.schedules, spec());
-      const unit = spec()?.unit ?? "epoch";
-      const options = /** @type {[string, string][]} */ ([
-        ...optionsOf(catalog.schedules),
-        [TYPED, "Type your own…"],
-      ]);
+      const entry = entryOf(catalog.schedules, kindAt(at));
       const picker = labelled(
         "schedule",
-        menu(`${owner} schedule`, options, entry?.name ?? (spec() ? TYPED : "constant"), (name) =>
-          choose(index, name, unit),
+        kindMenu(
+          `${owner} schedule`,
+          catalog.schedules,
+          "Type your own…",
+          kindAt(at) ?? NONE,
+          (kind) => choose(id, kind),
         ),
       );
-      if (!spec()) return [picker];
-      const setUnit = (/** @type {string} */ value) =>
-        edit((draft) => Object.assign(locate(draft) ?? {}, { unit: value }));
-      return [
-        picker,
-        labelled(
-          "changes each",
-          menu(
-            `${owner} schedule unit`,
-            [
-              ["epoch", "epoch"],
-              ["step", "step"],
-            ],
-            unit,
-            setUnit,
-          ),
-        ),
-        ...(entry
-          ? [
-              offered.has() && maths(entry.mathml),
-              ...parameterSliders(entry.params, locate, owner, true),
-            ]
-          : [formulaEditor("schedule", locate, owner)]),
-      ];
+      if (!kindAt(at)) return [picker];
+      const unit = menu(`${owner} schedule unit`, UNITS, unitOf(id), (chosen) =>
+        enter({ [`${at}/unit`]: chosen }),
+      );
+      const settings = entry
+        ? [offered.has() && maths(entry.mathml), ...parameterSliders(entry.params, at, owner)]
+        : [formulaEditor("schedule", at, owner)];
+      return [picker, labelled("changes each", unit), ...settings];
     },
   );
 }

@@ -1,83 +1,57 @@
 import { button, byId, el } from "../core/dom.js";
+import { canRedo, canUndo, entered, redo, undo } from "../core/entered.js";
 import { follow } from "../core/signal.js";
-import { edit, offered, race, scenario, weightName } from "../core/state.js";
+import { offered, race } from "../core/state.js";
 import { tuneAll } from "../dock/tune.js";
-import { folded, group, numberField, slider } from "./fields.js";
+import { conditionControls } from "./conditions.js";
+import { folded, together } from "./fields.js";
+import { order } from "./lineup.js";
 import { addOptimizer, optimizerControls } from "./optimizers.js";
 import { surfaceControls } from "./surface.js";
 
-/** @type {(Pick<Parameter, "range" | "scale" | "kind" | "meaning"> & {name: "steps" | "noise" | "seed"})[]} */
-const SLIDERS = [
-  {
-    name: "steps",
-    range: [10, 5000],
-    scale: "log",
-    kind: "integer",
-    meaning: "How long the race lasts.",
-  },
-  {
-    name: "noise",
-    range: [0, 2],
-    scale: "linear",
-    kind: "number",
-    meaning: "Gaussian noise added to each gradient.",
-  },
-  {
-    name: "seed",
-    range: [0, 50],
-    scale: "linear",
-    kind: "integer",
-    meaning: "Decides the noise and the shuffles.",
-  },
-];
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const key = event.key.toLowerCase();
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key)) return;
+  const target = /** @type {HTMLElement} */ (event.target);
+  // Text that has not been entered yet is the browser's to undo.
+  if (target.closest("dialog, .lab, [data-edited]")) return;
+  event.preventDefault();
+  (key === "y" || event.shiftKey ? redo : undo)();
+}
 
-/** @param {keyof Scenario} name */
-const setter = (name) => (/** @type {unknown} */ value) =>
-  edit((draft) => Object.assign(draft, { [name]: value }));
-
-function raceControls() {
-  const start = () =>
-    [0, 1].map((axis) =>
-      numberField(
-        `start ${weightName(axis)}`,
-        () => scenario.value.start?.[axis],
-        (value) => edit((draft) => draft.start?.splice(axis, 1, value ?? 0)),
-      ),
-    );
-  const rest = [
-    numberField("target loss", () => scenario.value.target, setter("target"), "automatic"),
-    numberField("steps per epoch", () => scenario.value.steps_per_epoch, setter("steps_per_epoch")),
-  ];
-  const sliders = SLIDERS.filter(({ name }) => offered.has(name)).map((each) =>
-    slider(each, () => scenario.value[each.name], setter(each.name)),
-  );
-  return group(
-    () => race.value?.weights,
-    () => [...sliders, ...(offered.has("start") ? start() : []), ...(offered.has() ? rest : [])],
-  );
+function mountUndo() {
+  addEventListener("keydown", onKey);
+  if (!byId("undo")) return;
+  [byId("undo").onclick, byId("redo").onclick] = [undo, redo];
+  follow([entered], () => {
+    [byId("undo").disabled, byId("redo").disabled] = [!canUndo(), !canRedo()];
+  });
 }
 
 export function mountSidebar() {
+  mountUndo();
   const tune = button("Tune all", tuneAll, {
-    className: "primary",
+    className: "accent",
     title: "Give every optimizer its best rate, on an equal budget",
   });
-  const title = (/** @type {string} */ text, /** @type {HTMLElement | false} */ action = false) =>
+  const title = (/** @type {string} */ text, /** @type {HTMLElement} */ action) =>
     el("div", { className: "title" }, el("h2", {}, text), action);
+  const steps = byId("steps-back");
   const full = () => [
-    title("Surface"),
+    title("Surface", steps),
     surfaceControls(),
     title("Optimizers", tune),
     optimizerControls(),
     addOptimizer(),
-    folded("Steps, noise and start", raceControls),
+    folded("Steps, noise and start", conditionControls),
   ];
   const brief = () => [
     optimizerControls(),
     surfaceControls(),
-    raceControls(),
+    conditionControls(),
     offered.has("tune") && tune,
   ];
-  const sidebar = group(() => 0, offered.has() ? full : brief, byId("controls"));
-  follow([scenario, race], () => scenario.value.optimizers?.length && sidebar.sync());
+  const sidebar = together(offered.has() ? full : brief, byId("controls"));
+  follow([entered, race], () => order().length && sidebar.sync());
 }

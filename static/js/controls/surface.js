@@ -1,73 +1,52 @@
-import { catalog, entryOf, freshChoice, optionsOf } from "../core/catalog.js";
-import { button, el, maths, menu } from "../core/dom.js";
-import { restartWithNextRace } from "../core/player.js";
-import { edit, look, noteDefaults, offered, race, scenario } from "../core/state.js";
-import { formulaEditor, parameterSliders } from "./choice.js";
-import { folded, group } from "./fields.js";
+import { adoptChange } from "../core/adopt.js";
+import { catalog, entryOf } from "../core/catalog.js";
+import { button, el, maths } from "../core/dom.js";
+import { enter, entered } from "../core/entered.js";
+import { kindKey, SURFACE, TYPED } from "../core/keys.js";
+import { isCurrent, offered, race } from "../core/state.js";
+import { keyAt, kindAt, kindMenu, parameterSliders } from "./choice.js";
+import { formulaEditor } from "./editor.js";
+import { folded, group, together } from "./fields.js";
 
-const TYPED = "typed";
-const EXAMPLE = { formula: "sin(x)*cos(y) + a*x^2", params: { a: 0.1 } };
-const locate = (/** @type {Scenario} */ within) => within.surface;
-
-/** @param {string} name */
-export function chooseSurface(name) {
-  const entry = entryOf(catalog.surfaces, { name, params: {} });
-  look({ window: null, camera: null });
-  restartWithNextRace();
-  edit((draft) => {
-    draft.surface = entry ? freshChoice(entry) : structuredClone(EXAMPLE);
-    // These suit one surface only, so the server chooses them again.
-    delete draft.start;
-    delete draft.target;
-    for (const optimizer of draft.optimizers) delete optimizer.lr;
-    if (!entry?.columns.length)
-      for (const part of [draft, ...draft.optimizers]) delete part.batch_size;
+/** The same race, in the same view, on a copy of the formula. @param {Entry} entry */
+function editFormula({ formula }) {
+  if (!isCurrent()) return;
+  adoptChange((draft) => {
+    draft.surface = { formula, params: draft.surface.params, domain: race.value?.home };
   });
 }
 
-/** @param {Entry} entry */
-function editFormula(entry) {
-  edit((draft) => {
-    const stated = draft.surface.domain;
-    draft.surface = {
-      formula: entry.formula,
-      params: draft.surface.params,
-    };
-    // The view stays as it is until the formula changes.
-    draft.surface.domain = race.value?.home;
-    noteDefaults({ ...draft, surface: { domain: stated } }, draft);
-  });
-}
+/** @param {Catalog["surfaces"][0]} entry */
+const about = (entry) =>
+  together(() => [
+    el("p", { className: "hint" }, entry.idea),
+    maths(entry.mathml),
+    entry.columns.length
+      ? el("p", { className: "hint" }, "The surface is the mean of this over the rows.")
+      : button("Edit this formula", () => editFormula(entry)),
+  ]);
 
 export function surfaceControls() {
-  const spec = () => scenario.value.surface;
+  const hasOwnRows = () => Boolean(entered.value[keyAt(SURFACE, "data")]);
   return group(
-    () => [spec().name, Boolean(spec().data)],
+    () => [kindAt(SURFACE), hasOwnRows()],
     () => {
-      const entry = entryOf(catalog.surfaces, spec());
-      const sliders = entry && !spec().data ? parameterSliders(entry.params, locate, "") : [];
+      const entry = entryOf(catalog.surfaces, kindAt(SURFACE));
+      const parameters = (entry && !hasOwnRows() ? entry.params : []).filter(
+        ({ name }) => offered.has(name) || offered.has("surface"),
+      );
+      const sliders = parameterSliders(parameters, SURFACE, "");
       if (!offered.has()) return sliders;
-      const picker = menu(
+      const picker = kindMenu(
         "Surface",
-        [...optionsOf(catalog.surfaces), [TYPED, "Type your own…"]],
+        catalog.surfaces,
+        "Type your own…",
         entry?.name ?? TYPED,
-        chooseSurface,
+        (kind) => enter({ [kindKey(SURFACE)]: kind }),
       );
       picker.className = "picker";
-      if (!entry) return [picker, formulaEditor("surface", locate, "Surface")];
-      const onData = entry.columns.length > 0;
-      const formula = () => [
-        maths(entry.mathml),
-        onData
-          ? el("p", { className: "hint" }, "The surface is the mean of this over the rows.")
-          : button("Edit this formula", () => editFormula(entry)),
-      ];
-      return [
-        picker,
-        el("p", { className: "hint" }, entry.idea),
-        ...sliders,
-        folded("Formula", () => group(() => 0, formula)),
-      ];
+      if (!entry) return [picker, formulaEditor("surface", SURFACE, "Surface")];
+      return [picker, ...sliders, folded("Formula", () => about(entry))];
     },
   );
 }

@@ -3,6 +3,7 @@ import { all, byId, setText } from "../core/dom.js";
 import { clock, lastStep, play, playing, seek, toggle } from "../core/player.js";
 import { follow } from "../core/signal.js";
 import { look, race, view } from "../core/state.js";
+import { timeAxis } from "../core/time.js";
 
 const by = (/** @type {number} */ steps) => () => seek(clock.value + steps);
 
@@ -23,7 +24,7 @@ function onKey(event) {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.closest("textarea, input[type=text], dialog")) return;
   const usesKey = target.closest(
-    event.key === " " ? "button, summary, input, select" : "input, select, .maths, .scroll",
+    event.key === " " ? "button, summary, input, select" : "input, select, .maths",
   );
   const action =
     (appearance.value.projector && CLICKER[event.key]) || (!usesKey && KEYS[event.key]);
@@ -49,10 +50,16 @@ export function mountTransport() {
     byId("play").setAttribute("aria-label", playing.value ? "Pause" : "Play");
     byId("play").classList.toggle("playing", playing.value);
   });
-  follow([race], () => Object.assign(scrubber, { max: lastStep() }));
-  follow([clock, race], () => {
-    scrubber.value = Math.floor(clock.value);
-    setText(byId("step"), `${Math.floor(clock.value)} / ${lastStep()}`);
+  follow([clock, race, view], () => {
+    if (!race.value) return;
+    const { at, end, text, unit } = timeAxis(race.value, view.value.axis);
+    Object.assign(scrubber, { max: lastStep(), value: Math.floor(clock.value) });
+    const [now, last] = [text(at(Math.floor(clock.value))), text(end)];
+    const words = unit === "steps" ? "" : ` ${unit === "epochs" ? unit : "rows"}`;
+    setText(byId("step"), `${now} / ${last}${words}`);
+    // As wide as it will ever be, so that the scrubber keeps still.
+    const longest = 2 * last.length + 3 + words.length + (unit === "epochs" ? 5 : 0);
+    byId("step").style.width = `${longest}ch`;
   });
   // Any button with data-view sets, or with no data-value toggles, that part of the view.
   for (const control of all("[data-view]")) {

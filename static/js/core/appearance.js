@@ -1,4 +1,4 @@
-import { byId } from "./dom.js";
+import { all, byId } from "./dom.js";
 import { follow, Signal } from "./signal.js";
 import { keep, recall } from "./storage.js";
 
@@ -31,6 +31,12 @@ systemDark.addEventListener("change", () =>
 byId("theme")?.addEventListener("click", () =>
   choose("theme", appearance.value.theme === "dark" ? "light" : "dark"),
 );
+// On a projector, the settings and the charts are out of the way until they are asked for.
+for (const control of all("[data-with]"))
+  control.onclick = () => {
+    const isShown = document.documentElement.classList.toggle(`with-${control.dataset.with}`);
+    control.setAttribute("aria-pressed", String(isShown));
+  };
 byId("projector")?.addEventListener("click", () =>
   choose("projector", !appearance.value.projector),
 );

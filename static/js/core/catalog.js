@@ -1,19 +1,12 @@
-import { ask, RELEASE } from "./server.js";
+import boot from "../../boot.js";
 
-/** @type {{catalog: Catalog, style: Style}} */
-export const { catalog, style } = await ask(`static/${RELEASE}/boot.json`, undefined);
+export const { catalog, style, examples } = boot;
 
 /**
  * @template {Entry} T
- * @param {T[]} entries @param {Choice | undefined} choice
+ * @param {T[]} entries @param {string | undefined} name
  */
-export const entryOf = (entries, choice) => entries.find((entry) => entry.name === choice?.name);
-
-/** @param {Entry} entry @returns {Choice} */
-export const freshChoice = (entry) => ({
-  name: entry.name,
-  params: Object.fromEntries(entry.params.map((each) => [each.name, each.default])),
-});
+export const entryOf = (entries, name) => entries.find((entry) => entry.name === name);
 
 /** @param {Entry[]} entries @returns {[string, string][]} */
 export const optionsOf = (entries) => entries.map((entry) => [entry.name, entry.title]);

@@ -1,58 +1,74 @@
+import { entryFor, show } from "./adopt.js";
+import { examples } from "./catalog.js";
+import { entered } from "./entered.js";
+import { valuesOf } from "./keys.js";
 import { decode, encode } from "./link.js";
-import { restartWithNextRace } from "./player.js";
-import { openDefault } from "./results.js";
-import { ask, latest, notice, Refusal } from "./server.js";
+import { assumeAccepted } from "./resolve.js";
+import { ask, latest, notice, RELEASE, Refusal } from "./server.js";
 import { changeDetector } from "./signal.js";
-import { DEFAULT_VIEW, noteDefaults, race, scenario, view } from "./state.js";
+import { DEFAULT_VIEW, race, refusal, view } from "./state.js";
 
 const SETTLE_MS = 250;
 const scenarioChanged = changeDetector();
 const viewChanged = changeDetector();
-/** A race that came from the address bar is not written back to it. */
+/** What came from the address bar is not written back to it. @type {Entered | null} */
+let fromAddress = null;
 let arriving = true;
 let timer = 0;
 
-/** @param {unknown} stored a scenario or a file that holds one @param {View} seen @param {AbortSignal} [signal] */
+/** @param {Example} example */
+export const openExample = ({ scenario, view }) =>
+  show(entryFor(scenario), { ...DEFAULT_VIEW, ...view });
+
+/**
+ * Links and files state their defaults too. Those stay behind with their surface; the rest was typed.
+ * @param {unknown} stored a scenario or a file that holds one @param {View} seen @param {AbortSignal} [signal]
+ */
 export async function open(stored, seen, signal) {
-  const checked = await ask("page/scenario", stored, { signal });
-  const stated =
-    stored instanceof Blob ? await new Response(stored).json().catch(() => checked) : stored;
-  noteDefaults(stated, checked, true);
-  view.set(seen);
-  restartWithNextRace(seen.step);
-  scenario.set(checked);
+  const { scenario, defaults } = await ask("page/scenario", stored, { signal });
+  const [stated, usual] = [valuesOf(scenario), valuesOf(defaults)];
+  const isDefault = (/** @type {string} */ key) =>
+    /^\w+\/\w+\/(lr|start|domain)$/.test(key) && String(stated[key]) === String(usual[key]);
+  show(entryFor(scenario, isDefault), seen);
 }
 
-function openFirstPage() {
-  view.set(DEFAULT_VIEW);
-  restartWithNextRace();
-  openDefault();
+/** @param {string} fragment @param {AbortSignal} signal */
+async function openFragment(fragment, signal) {
+  const stored = await decode(fragment);
+  const kept = history.state;
+  // This tab's own history holds more than a link does: what is typed, unfinished or waiting.
+  if (kept?.release !== RELEASE || kept.fragment !== fragment)
+    return open(stored.scenario, stored.view, signal);
+  assumeAccepted(valuesOf(/** @type {Scenario} */ (stored.scenario)));
+  show(kept.entered, stored.view);
 }
 
 const openAddress = latest(
   async (/** @type {string} */ fragment, signal) => {
     clearTimeout(timer);
     arriving = true;
-    if (fragment.length < 2) return openFirstPage();
     try {
-      const stored = await decode(fragment);
-      await open(stored.scenario, stored.view, signal);
+      if (fragment.length < 2) openExample(examples[0]);
+      else await openFragment(fragment, signal);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       notice.set(`This link cannot be opened. ${error.message}`);
-      if (race.value) arriving = false;
-      else openFirstPage();
+      if (!race.value) openExample(examples[0]);
     }
+    [arriving, fromAddress] = [false, entered.value];
+    viewChanged(view.value);
   },
   { interrupt: true },
 );
 
 async function write() {
   if (!race.value || arriving) return;
-  const isNewStep = scenarioChanged(race.value.scenario);
-  if (!viewChanged(view.value) && !isNewStep) return;
+  const isNewStep = scenarioChanged(race.value.scenario) && race.value.entered !== fromAddress;
+  if (!viewChanged(view.value) && entered.value === fromAddress) return;
+  fromAddress = null;
   const fragment = await encode(race.value.scenario, view.value);
-  if (!arriving) history[isNewStep ? "pushState" : "replaceState"](null, "", fragment);
+  const kept = { release: RELEASE, fragment, entered: entered.value };
+  if (!arriving) history[isNewStep ? "pushState" : "replaceState"](kept, "", fragment);
 }
 
 function writeSoon() {
@@ -63,12 +79,11 @@ function writeSoon() {
 /** Keeps the address and the page in step, in both directions. */
 export function keepHistory() {
   race.watch(() => {
-    if (!arriving) return writeSoon();
-    arriving = race.value?.scenario !== scenario.value;
-    scenarioChanged(race.value?.scenario);
-    viewChanged(view.value);
+    if (race.value?.entered === fromAddress) scenarioChanged(race.value?.scenario);
+    writeSoon();
   });
   view.watch(writeSoon);
+  refusal.watch(writeSoon);
   addEventListener("hashchange", () => openAddress(location.hash));
   openAddress(location.hash);
 }

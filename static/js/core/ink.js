@@ -1,65 +1,64 @@
 import { appearance } from "./appearance.js";
 import { style } from "./catalog.js";
 import { el } from "./dom.js";
+import { loadPlotly } from "./plotly.js";
 
-const INKS = {
-  light: {
-    text: "#1b1f27",
-    soft: "#535d6c",
-    grid: "#e7ebf1",
-    paper: "#ffffff",
-    contour: "rgba(40,70,110,0.26)",
-  },
-  dark: {
-    text: "#e9edf3",
-    soft: "#a3aebe",
-    grid: "#252e3b",
-    paper: "#151b24",
-    contour: "rgba(150,185,230,0.22)",
-  },
-};
+const INKS = /** @type {const} */ (["text", "soft", "grid", "paper", "contour"]);
+/** @type {{of: unknown, inks: Record<typeof INKS[number], string>, family: string, size: number} | undefined} */
+let read;
+
+/** Canvases and Plotly use the style sheet's colours and type. */
+function styled() {
+  if (read?.of !== appearance.value) {
+    const root = getComputedStyle(document.documentElement);
+    const inks = INKS.map((name) => [name, root.getPropertyValue(`--${name}`).trim()]);
+    const size = Math.round(0.82 * Number.parseFloat(root.fontSize));
+    read = { of: appearance.value, inks: Object.fromEntries(inks), family: root.fontFamily, size };
+  }
+  return read;
+}
 
 /** @template T @param {T[]} list @param {number} index */
 const cycle = (list, index) => list[index % list.length];
 
-export const ink = () => INKS[/** @type {"light" | "dark"} */ (appearance.value.theme)];
+export const ink = () => styled().inks;
 export const boldness = () => (appearance.value.projector ? 1.8 : 1);
-export const fontSize = () => (appearance.value.projector ? 15 : 11);
-export const fontFamily = () => "Inter, system-ui, sans-serif";
-/** @param {number} index */
-export const colorOf = (index) => cycle(style.colors[appearance.value.theme], index);
-/** @param {number} index */
-export const dashOf = (index) => cycle(style.dashes, index);
-export const groundScale = () =>
-  style.ground[appearance.value.theme].map((color, at) => [at / 2, color]);
+export const fontSize = () => styled().size;
+export const fontFamily = () => styled().family;
+/** @param {number} id */
+export const colorOf = (id) => cycle(style.colors[appearance.value.theme], id);
+/** @param {number} id */
+export const dashOf = (id) => cycle(style.dashes, id);
+export const groundColors = () => style.ground[appearance.value.theme];
+export const groundScale = () => groundColors().map((color, at) => [at / 2, color]);
 
-/** Gives an element a run's colour in both themes. @template {HTMLElement} T @param {T} element @param {number} index */
-export function tinted(element, index) {
+/** Gives an element a run's colour in both themes. @template {HTMLElement} T @param {T} element @param {number} id */
+export function tinted(element, id) {
   element.style.setProperty(
     "--run",
-    `light-dark(${cycle(style.colors.light, index)}, ${cycle(style.colors.dark, index)})`,
+    `var(--light, ${cycle(style.colors.light, id)}) var(--dark, ${cycle(style.colors.dark, id)})`,
   );
   return element;
 }
 
-/** @param {number} index */
-export const markerOf = (index) =>
-  tinted(el("span", { className: `marker ${cycle(style.markers, index)}` }), index);
+/** @param {number} id */
+export const markerOf = (id) =>
+  tinted(el("span", { className: `marker ${cycle(style.markers, id)}` }), id);
 
-/** @param {number} index @param {string} label */
-export const badge = (index, label) =>
-  el("span", { className: "badge" }, markerOf(index), el("span", {}, label));
+/** @param {number} id @param {string} label */
+export const badge = (id, label) =>
+  el("span", { className: "badge" }, markerOf(id), el("span", { title: label }, label));
 
 /** Plotly reads some HTML in names and titles. @param {string} text */
 export const plainText = (text) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-/** @param {number} index */
-export const lineOf = (index) => ({
-  color: colorOf(index),
+/** @param {number} id */
+export const lineOf = (id) => ({
+  color: colorOf(id),
   width: 2 * boldness(),
   dash:
-    dashOf(index)
+    dashOf(id)
       .map((length) => `${length}px`)
       .join(",") || "solid",
 });
@@ -73,7 +72,7 @@ export const baseLayout = () => ({
 
 /** @param {string} title */
 export const axisOf = (title, more = {}) => ({
-  title: { text: plainText(title), standoff: 6 },
+  title: { text: plainText(title), standoff: 4, font: { size: fontSize() } },
   gridcolor: ink().grid,
   zeroline: false,
   fixedrange: true,
@@ -87,9 +86,10 @@ export const PLOT_CONFIG = { showSendToCloud: false, displayModeBar: false };
  * An ordinary Plotly chart, with hover and a legend, that fills its element.
  * @param {HTMLElement} element @param {Loose[]} traces @param {Loose} layout
  */
-export function plot(element, traces, layout) {
+export async function plot(element, traces, layout) {
+  await loadPlotly();
   const size = { width: element.clientWidth, height: element.clientHeight };
-  const margin = { l: 5 * fontSize(), r: 10, t: 8, b: 3.6 * fontSize() };
+  const margin = { l: 5 * fontSize(), r: 10, t: 8, b: 3.4 * fontSize() };
   const legend = {
     orientation: "h",
     x: 0,

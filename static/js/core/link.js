@@ -1,4 +1,3 @@
-import { bytesOf } from "./results.js";
 import { Refusal } from "./server.js";
 import { DEFAULT_VIEW, VIEW_FIELDS } from "./state.js";
 
@@ -34,7 +33,8 @@ async function inflate(text) {
     },
   });
   try {
-    const packed = new Blob([bytesOf(text.replaceAll("-", "+").replaceAll("_", "/"))]);
+    const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
+    const packed = new Blob([Uint8Array.from(binary, (letter) => letter.charCodeAt(0))]);
     return await new Response(
       packed.stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(bounded),
     ).json();

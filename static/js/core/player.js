@@ -1,11 +1,12 @@
 import { clamp } from "./numbers.js";
 import { Signal } from "./signal.js";
-import { look, race, view } from "./state.js";
+import { isCurrent, look, race, view } from "./state.js";
+import { ownStep, timeAxis } from "./time.js";
 
 const SECONDS = 12;
 const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** The one clock, in steps of the run that takes the most steps in an epoch. */
+/** The one clock, in steps; against epochs, in those of the run with the smallest batch. */
 export const clock = new Signal(0);
 export const playing = new Signal(false);
 let frame = 0;
@@ -14,15 +15,16 @@ let opening = null;
 
 export const lastStep = () => race.value?.scenario.steps ?? 1;
 
-/** Whether runs are compared by how much data they have seen. */
-export const byData = () => view.value.axis !== "steps" && Boolean(race.value?.rows);
-
-export const finestEpoch = () =>
-  Math.max(...(race.value?.runs ?? []).map((run) => run.steps_per_epoch));
+/** How much of the time axis has passed. */
+export function shareOfTime() {
+  if (!race.value) return 0;
+  const { at, end } = timeAxis(race.value, view.value.axis);
+  return at(clock.value) / end;
+}
 
 /** Where a run is now, in its own steps, with a fraction between two of them. @param {Run} run */
 export function stepOf(run) {
-  const step = byData() ? (clock.value * run.steps_per_epoch) / finestEpoch() : clock.value;
+  const step = race.value?.byData ? ownStep(race.value, run, clock.value) : clock.value;
   return Math.min(step, run.x.length - 1);
 }
 
@@ -64,19 +66,27 @@ export function play() {
 export const toggle = () => (playing.value ? seek(clock.value) : play());
 
 /** @param {number | null} step where to wait, instead of playing */
+function restart(step) {
+  if (step !== null || prefersStill.matches) return seek(step ?? lastStep());
+  clock.value = 0;
+  play();
+}
+
+/** Plays the race for what is entered from its start, now or when it comes. @param {number | null} step */
 export function restartWithNextRace(step = null) {
-  opening = { step };
+  opening = isCurrent() ? null : { step };
+  if (!opening) restart(step);
 }
 
 let steps = 0;
 race.watch(() => {
-  const wanted = opening;
   const wasAtEnd = clock.value >= steps;
-  [opening, steps] = [null, lastStep()];
-  if (!wanted) clock.value = wasAtEnd ? steps : Math.min(clock.value, steps);
-  else if (wanted.step !== null || prefersStill.matches) seek(wanted.step ?? steps);
-  else {
-    clock.value = 0;
-    play();
-  }
+  steps = lastStep();
+  clock.value = wasAtEnd ? steps : Math.min(clock.value, steps);
+  if (!opening || !isCurrent()) return;
+  const { step } = opening;
+  opening = null;
+  // The views hear of the race first.
+  clock.value = Math.min(step ?? (prefersStill.matches ? steps : 0), steps);
+  queueMicrotask(() => restart(step));
 });

@@ -1,110 +1,90 @@
-import { evenly } from "./numbers.js";
-import { ask, latest, notice, RELEASE, Refusal } from "./server.js";
-import { changeDetector, follow } from "./signal.js";
-import { edit, ensemble, isRandom, noteDefaults, picture, race, scenario, view } from "./state.js";
+import { Answer } from "./answer.js";
+import { catalog, entryOf } from "./catalog.js";
+import { entered } from "./entered.js";
+import { read } from "./formulas.js";
+import { idOf, kindKey, ORDER, SURFACE, valuesOf } from "./keys.js";
+import { unpack } from "./packing.js";
+import { restartWithNextRace } from "./player.js";
+import { resolve } from "./resolve.js";
+import { ask, askKept, latest, notice, Refusal } from "./server.js";
+import { follow } from "./signal.js";
+import { focused, isRandom, look, race, refusal, soloAsShown, view, wantsByData } from "./state.js";
 
-const HOLE = 65535;
-const LONGEST_QUERY = 1500;
-
-/** @param {string} text */
-export function bytesOf(text) {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  return bytes;
+/** @param {Scenario} asked @param {boolean} byData @param {AbortSignal} signal */
+async function raceOf(asked, byData, signal) {
+  const slow = asked.steps > 5000 || Boolean(asked.surface.data);
+  const path = byData ? "page/race?by_data=true" : "page/race";
+  // The first race is the one that a visitor comes back to.
+  const asking = race.value ? ask : askKept;
+  const { head, next } = unpack(await asking(path, asked, { signal, slow, as: "arrayBuffer" }));
+  head.scenario.surface.data = asked.surface.data;
+  for (const [index, run] of head.runs.entries()) {
+    const [x, y, loss] = [0, 1, 2].map(() => next(Float64Array, run.length));
+    const rate = run.scheduled ? next(Float64Array, run.length - 1) : null;
+    const id = idOf(head.scenario.optimizers[index], index);
+    Object.assign(run, { index, id, x, y, loss, rate });
+  }
+  return head;
 }
 
-/** @param {string} text */
-function unpack(text, origin = 0, unit = 1) {
-  const values = new Float64Array(new Float32Array(bytesOf(text).buffer));
-  for (let at = 0; at < values.length; at++) values[at] = origin + values[at] * unit;
-  return values;
-}
-
-/** @type {Scenario | null} */
-let answered = null;
-
-const fetchRace = latest(async (/** @type {Scenario} */ asked, signal) => {
-  let reply;
+const fetchRace = latest(async (/** @type {Entered} */ values, signal) => {
+  const byData = wantsByData();
   try {
-    reply = await ask("page/race", asked, {
-      signal,
-      slow: asked.steps > 5000 || Boolean(asked.surface.data),
-    });
+    const { reply, held } = await resolve(values, (asked) => raceOf(asked, byData, signal));
+    if (notice.value && race.value) notice.set("");
+    race.set({ ...reply, held, byData, entered: values, values: valuesOf(reply.scenario) });
   } catch (error) {
-    if (asked !== scenario.value) return;
-    const newFormula = asked.surface.formula !== race.value?.scenario.surface.formula;
-    if (!(error instanceof Refusal && error.fault.field === "start" && newFormula && asked.start))
-      throw error;
-    // The old start is off the new surface, so the server picks one.
-    edit((draft) => delete draft.start);
-    return;
+    if (!(error instanceof Refusal)) throw error;
+    refusal.set({ entered: values, message: error.message });
   }
-  if (asked.surface.data) reply.scenario.surface.data = asked.surface.data;
-  const [x, y] = reply.scenario.start;
-  for (const [index, run] of reply.runs.entries()) {
-    Object.assign(run, {
-      index,
-      x: unpack(run.x, x),
-      y: unpack(run.y, y),
-      excess: unpack(run.excess, 0, reply.loss_unit),
-      rate: run.rate === null ? null : unpack(run.rate),
-    });
-  }
-  if (asked === scenario.value) {
-    answered = reply.scenario;
-    noteDefaults(asked, reply.scenario);
-    scenario.set(reply.scenario);
-  }
-  if (notice.value && race.value) notice.set("");
-  race.set(reply);
 });
 
-/** @param {Scenario["surface"]} surface @param {Domain} domain @param {number} resolution @param {AbortSignal} signal */
-export async function loadPicture(surface, domain, resolution, signal) {
-  const body = { surface: { ...surface, domain }, resolution };
-  const query = new URLSearchParams({ release: RELEASE, body: JSON.stringify(body) }).toString();
-  // The browser keeps what it asks for by GET.
-  const short = query.length < LONGEST_QUERY;
-  const reply = await ask(
-    short ? `page/surface?${query}` : "page/surface",
-    short ? undefined : body,
-    { signal, slow: !short },
-  );
-  const flat = Array.from(new Uint16Array(bytesOf(reply.levels).buffer), (level) =>
-    level === HOLE ? null : level / (HOLE - 1),
-  );
-  const levels = Array.from({ length: resolution }, (_, row) =>
-    flat.slice(row * resolution, (row + 1) * resolution),
-  );
-  picture.set({
-    ...reply,
-    levels,
-    x: evenly(domain[0], resolution),
-    y: evenly(domain[1], resolution),
-  });
-}
-
-const fetchEnsemble = latest(
-  async (/** @type {Scenario | null} */ asked, signal) => {
-    if (asked) ensemble.set(await ask("api/v1/ensembles", asked, { signal, slow: true }));
-  },
-  { interrupt: true },
+/** @type {Answer<Scenario, Ensemble>} */
+export const ensemble = new Answer((asked, signal) =>
+  ask("api/v1/ensembles", asked, { signal, slow: true }),
 );
 
-/** Keeps the results in step with the scenario. */
-export function connect() {
-  scenario.watch(() => scenario.value !== answered && fetchRace(scenario.value));
-  const changed = changeDetector();
-  follow([race, view], () => {
-    const asked =
-      race.value && view.value.seeds && isRandom(race.value) ? race.value.scenario : null;
-    if (!changed(asked)) return;
-    if (ensemble.value) ensemble.set(null);
-    fetchEnsemble(asked);
+/** Inside each step of one optimizer. @type {Answer<Scenario, Inspection>} */
+export const inspection = new Answer(async (scenario, signal) => {
+  const [spec] = scenario.optimizers;
+  const [{ runs }, { mathml }] = await Promise.all([
+    ask("api/v1/trajectories", { ...scenario, details: true }, { signal, slow: true }),
+    read("rule", spec.rule ?? entryOf(catalog.optimizers, spec.name)?.formula ?? "", spec.params),
+  ]);
+  return { ...runs[0], id: spec.color, mathml, params: spec.params, scenario };
+}, {});
+
+/** A new surface is seen whole and from its start, and the followed run stays the same one. */
+function keepViewFitting() {
+  let before = entered.value;
+  entered.watch(() => {
+    const now = entered.value;
+    if (now[kindKey(SURFACE)] !== before[kindKey(SURFACE)]) {
+      look({ window: null, camera: null });
+      restartWithNextRace();
+    }
+    if (before[ORDER] && now[ORDER] !== before[ORDER])
+      look({ focus: Math.max(0, now[ORDER].indexOf(before[ORDER][focused()])) });
+    before = now;
   });
 }
 
-/** Asks for the default race, which the reply then spells out. */
-export const openDefault = () =>
-  scenario.set(/** @type {Loose} */ ({ surface: { name: "bowl", params: {} } }));
+/** Keeps the results in step with what is entered. */
+export function connect() {
+  keepViewFitting();
+  let asked = { values: entered.value, byData: false };
+  // After the change that may come with it, such as a link's view.
+  const askSoon = () =>
+    queueMicrotask(() => {
+      if (asked.values === entered.value && asked.byData === wantsByData()) return;
+      asked = { values: entered.value, byData: wantsByData() };
+      if (entered.value[ORDER]) fetchRace(entered.value);
+    });
+  entered.watch(askSoon);
+  view.watch(askSoon);
+  follow([race, view], () => {
+    const [shown, { seeds, panel }] = [race.value, view.value];
+    ensemble.want(shown && seeds && isRandom(shown) ? shown.scenario : null);
+    inspection.want(shown && panel === "step" ? soloAsShown(shown, focused()) : null);
+  });
+}

@@ -1,10 +1,14 @@
 import { Signal } from "./signal.js";
 
+/** @typedef {"json" | "blob" | "text" | "arrayBuffer"} Format */
+/** @typedef {{signal?: AbortSignal, slow?: boolean, as?: Format}} Options */
+
 const STATIC = new URL("../../", import.meta.url);
 export const ROOT = new URL("../../", STATIC);
 export const RELEASE = STATIC.pathname.split("/").at(-2) ?? "";
 const QUICK_MS = 12_000;
 const SLOW_MS = 90_000;
+const LONGEST_QUERY = 1500;
 const QUIET_ATTEMPTS = 4;
 const TRY_LATER = [408, 429, 502, 503, 504];
 
@@ -48,10 +52,40 @@ const posting = (body) => ({
 });
 
 /**
+ * Runs `task` with a signal that aborts when `signal` does, or after a time.
+ * @template T
+ * @param {number} milliseconds @param {AbortSignal} signal @param {(signal: AbortSignal) => Promise<T>} task
+ */
+async function within(milliseconds, signal, task) {
+  signal.throwIfAborted();
+  const either = new AbortController();
+  const abort = () => either.abort();
+  const timer = setTimeout(abort, milliseconds);
+  signal.addEventListener("abort", abort);
+  try {
+    return await task(either.signal);
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", abort);
+  }
+}
+
+/**
+ * One request, with the whole of its reply.
+ * @param {string} path @param {RequestInit} init @param {Format} as @param {AbortSignal} signal
+ */
+async function exchange(path, init, as, signal) {
+  const reply = await fetch(new URL(path, ROOT), { ...init, signal });
+  const content = await (reply.ok ? reply[as]() : reply.json().catch(() => ({})));
+  const wait = Number(reply.headers.get("Retry-After"));
+  return { ok: reply.ok, status: reply.status, content, wait };
+}
+
+/**
  * Asks until the server answers. A refusal is thrown as a Refusal.
  * @param {string} path
  * @param {unknown} body JSON, a file, or undefined for a GET
- * @param {{signal?: AbortSignal, slow?: boolean, as?: "json" | "blob" | "text"}} options
+ * @param {Options} options
  * @returns {Promise<Loose>}
  */
 export async function ask(
@@ -63,21 +97,17 @@ export async function ask(
   for (let attempt = 0; ; attempt++) {
     let wait = Math.min(0.4 * 2 ** attempt, 3);
     try {
-      const deadline = AbortSignal.timeout(
-        (slow ? SLOW_MS : QUICK_MS) * (1 + Math.min(attempt, 3)),
-      );
-      const reply = await fetch(new URL(path, ROOT), {
-        ...post,
-        signal: AbortSignal.any([signal, deadline]),
-      });
+      const patience = (slow ? SLOW_MS : QUICK_MS) * (1 + Math.min(attempt, 3));
+      const reply = await within(patience, signal, (either) => exchange(path, post, as, either));
       if (!TRY_LATER.includes(reply.status)) {
         mark("online");
-        if (reply.ok) return await reply[as]();
-        const refused = await reply.json().catch(() => ({}));
-        throw new Refusal(refused.detail ?? `The server answered with status ${reply.status}.`);
+        if (reply.ok) return reply.content;
+        throw new Refusal(
+          reply.content.detail ?? `The server answered with status ${reply.status}.`,
+        );
       }
-      mark(reply.headers.has("Retry-After") ? "busy" : "offline");
-      wait = Number(reply.headers.get("Retry-After")) || wait;
+      mark(reply.wait ? "busy" : "offline");
+      wait = reply.wait || wait;
     } catch (error) {
       if (error instanceof Refusal || signal.aborted) throw error;
       mark("offline");
@@ -85,6 +115,17 @@ export async function ask(
     await pause(wait, signal);
     signal.throwIfAborted();
   }
+}
+
+/**
+ * Asks by GET if the body is short, so that the browser keeps the reply.
+ * @param {string} path @param {unknown} body @param {Options} options
+ */
+export function askKept(path, body, options) {
+  const query = new URLSearchParams({ release: RELEASE, body: JSON.stringify(body) }).toString();
+  return query.length < LONGEST_QUERY
+    ? ask(path + (path.includes("?") ? "&" : "?") + query, undefined, options)
+    : ask(path, body, { ...options, slow: true });
 }
 
 /**
@@ -98,14 +139,11 @@ export async function askQuietly(path, body, seconds, signal) {
     await pause(wait, signal);
     if (signal.aborted) break;
     try {
-      const reply = await fetch(new URL(path, ROOT), {
-        ...posting(body),
-        signal: AbortSignal.any([signal, AbortSignal.timeout(SLOW_MS)]),
-        priority: "low",
-      });
-      if (reply.ok) return await reply.json();
+      const init = /** @type {RequestInit} */ ({ ...posting(body), priority: "low" });
+      const reply = await within(SLOW_MS, signal, (either) => exchange(path, init, "json", either));
+      if (reply.ok) return reply.content;
       if (!TRY_LATER.includes(reply.status)) break;
-      wait = Math.max(2 * wait, Number(reply.headers.get("Retry-After")) || 0);
+      wait = Math.max(2 * wait, reply.wait);
     } catch {
       wait *= 2;
     }

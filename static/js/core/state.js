@@ -1,4 +1,8 @@
+import { catalog, entryOf } from "./catalog.js";
+import { entered } from "./entered.js";
+import { kindKey, SURFACE } from "./keys.js";
 import { Signal } from "./signal.js";
+import { ownStep } from "./time.js";
 
 /** @param {unknown[]} options */
 const oneOf =
@@ -38,62 +42,23 @@ export const DEFAULT_VIEW = /** @type {Loose} */ (
   Object.fromEntries(Object.entries(VIEW_FIELDS).map(([name, [value]]) => [name, value]))
 );
 
-/** What the user has asked for. It is ahead of `race` while a reply is awaited, or was refused. */
-export const scenario = new Signal(
-  /** @type {Scenario} */ ({
-    surface: { params: {} },
-    optimizers: [],
-    steps: 1,
-    noise: 0,
-    seed: 0,
-  }),
-);
 export const view = new Signal(DEFAULT_VIEW);
+/** The race on screen. It is behind what is entered while a reply is awaited. */
 export const race = new Signal(/** @type {Race | null} */ (null));
-export const picture = new Signal(/** @type {Picture | null} */ (null));
-export const inspection = new Signal(/** @type {Inspection | null} */ (null));
-export const ensemble = new Signal(/** @type {{steps: number[], runs: Spread[]} | null} */ (null));
+/** The last entry that could not be raced in any form, and why. */
+export const refusal = new Signal(/** @type {{entered: Entered, message: string} | null} */ (null));
 
-/** @param {(draft: Scenario) => void} change */
-export function edit(change) {
-  const draft = structuredClone(scenario.value);
-  change(draft);
-  scenario.set(draft);
-}
+/** Whether runs are to be compared by how much data they have seen. */
+export const wantsByData = () =>
+  view.value.axis !== "steps" &&
+  Boolean(entryOf(catalog.surfaces, entered.value[kindKey(SURFACE)])?.columns.length);
+
+/** Whether the race on screen is the answer to what is entered now. */
+export const isCurrent = () =>
+  race.value?.entered === entered.value && race.value.byData === wantsByData();
 
 /** What the surface on screen calls x (0) or y (1). @param {number} axis */
 export const weightName = (axis) => race.value?.weights[axis] ?? "xy"[axis];
-
-/** The settings that suit one surface only, each with its holder and a key for its value. @param {Loose} within */
-const suited = (within) =>
-  [
-    [within?.surface, "domain"],
-    [within, "start"],
-    ...(within?.optimizers ?? []).map((/** @type {Loose} */ each) => [each, "lr"]),
-  ].map(([holder, field]) => ({
-    holder,
-    field,
-    key: JSON.stringify([holder?.name, field, holder?.[field]]),
-  }));
-
-/** Those of them that the server chose. One that the user changes no longer matches its key. */
-let chosenByServer = new Set();
-
-/** @param {Loose} asked @param {Scenario} filled @param {boolean} afresh for a link or a file */
-export function noteDefaults(asked, filled, afresh = false) {
-  const stated = suited(asked).map(({ holder, field }) => holder?.[field] != null);
-  chosenByServer = new Set(
-    suited(filled)
-      .filter(({ key }, at) => !stated[at] || (!afresh && chosenByServer.has(key)))
-      .map(({ key }) => key),
-  );
-}
-
-/** Leaves to the server again what it chose for the last formula. @param {Scenario} draft */
-export function dropDefaults(draft) {
-  for (const { holder, field, key } of suited(draft))
-    if (chosenByServer.has(key)) delete holder[field];
-}
 
 /** @param {Partial<View>} changes */
 export const look = (changes) => view.set({ ...view.value, ...changes });
@@ -108,10 +73,17 @@ export const isRandom = (shown) =>
 /** @param {Race} shown @param {number} index the scenario with one of its optimizers */
 export const solo = (shown, index) => ({
   ...shown.scenario,
-  optimizers: [shown.scenario.optimizers[index]],
+  optimizers: [{ ...shown.scenario.optimizers[index], color: shown.runs[index].id }],
 });
 
-/** A lesson lists the controls that matter; the full playground has them all. */
+/** The same, for as many steps as it takes on screen: against epochs, that may be fewer. @param {Race} shown @param {number} index */
+export function soloAsShown(shown, index) {
+  const { steps } = shown.scenario;
+  const taken = shown.byData ? Math.floor(ownStep(shown, shown.runs[index], steps)) : steps;
+  return { ...solo(shown, index), steps: Math.max(taken, 1) };
+}
+
+/** A lesson or an embed lists the controls that matter; the full playground has them all. */
 export const offered = {
   only: /** @type {string[] | null} */ (null),
   /** Without a name: whether this is the full playground. */

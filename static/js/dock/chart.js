@@ -1,16 +1,13 @@
 import { appearance } from "../core/appearance.js";
 import { cleared, el } from "../core/dom.js";
-import {
-  axisOf,
-  baseLayout,
-  boldness,
-  fontFamily,
-  fontSize,
-  ink,
-  PLOT_CONFIG,
-} from "../core/ink.js";
-import { clamp, extent } from "../core/numbers.js";
+import { axisOf, baseLayout, boldness, fontSize, ink, PLOT_CONFIG } from "../core/ink.js";
+import { Labels } from "../core/labels.js";
+import { brief, clamp, extent } from "../core/numbers.js";
+import { plotlyArrived } from "../core/plotly.js";
 import { changeDetector } from "../core/signal.js";
+
+/** Pixels beyond an edge at which a line is as good as upright. */
+const FAR = 1e4;
 
 /**
  * @typedef {object} Line
@@ -33,7 +30,8 @@ export class Chart {
   axes = el("div", { "aria-hidden": true });
   canvas = el("canvas");
   future = el("div", { className: "future" });
-  box = el("div", { className: "box" }, this.canvas, this.future);
+  labels = new Labels();
+  box = el("div", { className: "box" }, this.canvas, this.future, this.labels.element);
   width = 0;
   height = 0;
   #changed = changeDetector();
@@ -42,6 +40,7 @@ export class Chart {
     [0, 1],
   ]);
   #log = false;
+  #layout = {};
 
   /** @param {string} description */
   constructor(description) {
@@ -59,25 +58,49 @@ export class Chart {
    */
   frame({ x, y, xTitle, yTitle, log = false }) {
     const { clientWidth: width, clientHeight: height } = this.element;
-    const margin = { l: 4.9 * fontSize(), r: 14, t: 8, b: 3.3 * fontSize(), autoexpand: false };
+    const margin = {
+      l: Math.round(5.4 * fontSize()),
+      r: 18,
+      t: 8,
+      b: Math.round(3 * fontSize()),
+      autoexpand: false,
+    };
     [this.#ranges, this.#log] = [[x, y], log];
     [this.width, this.height] = [width - margin.l - margin.r, height - margin.t - margin.b];
     if (this.#changed(x, y, xTitle, yTitle, log, width, height, appearance.value)) {
       this.box.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
-      const scale = log
-        ? { type: "log", dtick: Math.ceil((y[1] - y[0]) / Math.max(2, this.height / 32)) }
-        : { type: "linear" };
-      const layout = {
+      const scale = log ? this.#decadeTicks() : { type: "linear", exponentformat: "e" };
+      this.#layout = {
         ...baseLayout(),
         width,
         height,
         margin,
-        xaxis: axisOf(xTitle, { range: [...x] }),
+        xaxis: axisOf(xTitle, {
+          range: [...x],
+          showgrid: false,
+          ticks: "outside",
+          ticklen: 3,
+          tickcolor: ink().soft,
+          exponentformat: "none",
+        }),
         yaxis: axisOf(yTitle, { range: [...y], ...scale }),
       };
-      Plotly.react(this.axes, [], layout, { ...PLOT_CONFIG, staticPlot: true });
+      plotlyArrived.then(() =>
+        Plotly.react(this.axes, [], this.#layout, { ...PLOT_CONFIG, staticPlot: true }),
+      );
     }
     return cleared(this.canvas, this.width, this.height);
+  }
+
+  /** Written as the scoreboard writes its numbers. */
+  #decadeTicks() {
+    const [low, high] = this.#ranges[1];
+    const stride = Math.ceil((high - low) / Math.max(2, this.height / (2.4 * fontSize())));
+    const first = Math.ceil(low / stride);
+    const tickvals = Array.from({ length: Math.floor(high / stride) - first + 1 }, (_, at) =>
+      Number(`1e${(first + at) * stride}`),
+    );
+    return { type: "log", tickvals, ticktext: tickvals.map((value) => `${brief(value)} `) };
   }
 
   /** @param {number} value */
@@ -90,7 +113,7 @@ export class Chart {
   down(value) {
     const [low, high] = this.#ranges[1];
     const place = this.#log ? Math.log10(Math.max(value, 0)) : value;
-    return clamp(((high - place) / (high - low)) * this.height, -20, this.height + 20);
+    return clamp(((high - place) / (high - low)) * this.height, -FAR, FAR);
   }
 
   /** The values under a pointer, on linear axes. @param {MouseEvent} event @returns {Pair} */
@@ -122,13 +145,17 @@ export class Chart {
     return points;
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Line[]} lines */
-  draw(pen, lines) {
+  /**
+   * @param {CanvasRenderingContext2D} pen @param {Line[]} lines
+   * @param {import("../core/labels.js").Labelled[]} notes other things that have been drawn
+   */
+  draw(pen, lines, notes = []) {
     const traced = lines.map((line) => this.#pixels(line));
     for (const [at, { color, dash = [] }] of lines.entries()) {
       const points = traced[at];
       const length = points.reduce(
-        (sum, point, index) => sum + Math.abs(point[1] - (points[index - 1] ?? point)[1]),
+        (sum, point, index) =>
+          sum + Math.min(Math.abs(point[1] - (points[index - 1] ?? point)[1]), this.height),
         0,
       );
       // Dashes only blur a jagged line, and wide ones are slow to draw.
@@ -144,39 +171,17 @@ export class Chart {
       pen.stroke();
     }
     pen.setLineDash([]);
-    /** @type {Pair[]} */
-    const taken = [];
-    for (const [at, { label, color }] of lines.entries()) {
-      const visible = traced[at].filter(([x, y]) => y > 0 && y < this.height && x <= this.width);
-      const point = visible[Math.floor((visible.length * (at + 1.6)) / (lines.length + 1))];
-      if (label && point) this.label(pen, label, point, color, taken);
-    }
-  }
-
-  /** @param {CanvasRenderingContext2D} pen @param {string} text @param {Pair} point @param {string} color @param {Pair[]} taken */
-  label(pen, text, [x, y], color, taken = []) {
-    Object.assign(pen, {
-      font: `600 ${fontSize()}px ${fontFamily()}`,
-      fillStyle: color,
-      strokeStyle: ink().paper,
-      lineWidth: 3.5,
-      lineJoin: "round",
-    });
-    const wide = pen.measureText(text).width;
-    const place = /** @type {Pair} */ ([
-      clamp(x + 5, 2, this.width - wide - 2),
-      clamp(y - 5, fontSize(), this.height - 3),
-    ]);
-    while (
-      taken.some(
-        ([left, top]) =>
-          Math.abs(left - place[0]) < wide + 12 && Math.abs(top - place[1]) < fontSize(),
-      )
-    )
-      place[1] += fontSize() + 1;
-    taken.push(place);
-    pen.strokeText(text, ...place);
-    pen.fillText(text, ...place);
+    const inBox = (/** @type {Pair} */ [x, y]) =>
+      /** @type {Pair} */ ([x, clamp(y, -9, this.height + 9)]);
+    const named = lines.map(({ label, color }, at) => ({
+      text: label,
+      color,
+      strokes: traced[at].map((to, index, all) => ({
+        from: inBox(all[index - 1] ?? to),
+        to: inBox(to),
+      })),
+    }));
+    this.labels.place([...named, ...notes], this.width, this.height, [], fontSize());
   }
 
   /** Dims what is yet to come. @param {number} share of the x axis that has passed */

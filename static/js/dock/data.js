@@ -1,12 +1,16 @@
+import { keyAt } from "../controls/choice.js";
 import { numberField } from "../controls/fields.js";
 import { catalog, entryOf } from "../core/catalog.js";
 import { button, byId, cleared, el } from "../core/dom.js";
+import { enter, entered } from "../core/entered.js";
 import { colorOf, dashOf, ink } from "../core/ink.js";
+import { SURFACE } from "../core/keys.js";
 import { evenly, extent, padded, rounded } from "../core/numbers.js";
+import { picture, pictureIsTrue } from "../core/picture.js";
 import { clock, stepOf } from "../core/player.js";
 import { ask, latest, notice } from "../core/server.js";
 import { changeDetector, Signal } from "../core/signal.js";
-import { edit, focused, offered, picture, race, scenario } from "../core/state.js";
+import { focused, isCurrent, offered, race } from "../core/state.js";
 import { Chart } from "./chart.js";
 import { focusPicker, isOpen, whileOpen } from "./dock.js";
 
@@ -39,16 +43,20 @@ const loadShuffles = latest(
   },
 );
 
-const entry = () => entryOf(catalog.surfaces, scenario.value.surface);
-const rows = () => scenario.value.surface.data ?? picture.value?.data;
+const entry = () => entryOf(catalog.surfaces, race.value?.scenario.surface.name);
+/** Those of the race on screen. */
+const rows = () =>
+  race.value?.scenario.surface.data ?? (pictureIsTrue() && picture.value?.reply.data);
 
 /** @param {(data: Record<string, number[]>) => void} change */
 function editRows(change) {
-  const data = structuredClone(rows());
+  const key = keyAt(SURFACE, "data");
+  // A second click may come before the first one's race.
+  const data = structuredClone(isCurrent() ? rows() : entered.value[key]);
   if (!data) return;
   change(data);
   if (!data.input.length) return notice.set("A data set needs at least one row.");
-  edit((draft) => Object.assign(draft.surface, { params: {}, data }));
+  enter({ [key]: data });
 }
 
 /** @param {number} input @param {number} target */
@@ -67,10 +75,10 @@ const removeRow = (index) =>
 
 /** @param {MouseEvent} event */
 function onClick(event) {
-  const data = rows();
+  const data = entered.value[keyAt(SURFACE, "data")] ?? rows();
   if (!data || !offered.has()) return;
   const [input, target] = chart.valuesAt(event);
-  const away = data.input.map((x, row) =>
+  const away = data.input.map((/** @type {number} */ x, /** @type {number} */ row) =>
     Math.hypot(
       chart.across(x) - chart.across(input),
       chart.down(data.target[row]) - chart.down(target),
@@ -106,7 +114,7 @@ function drawFits() {
   const pen = cleared(fits, chart.width, chart.height);
   const batch = batchOf(shown, shown.runs[focused()]);
   fits.dataset.batch = String(batch.length);
-  Object.assign(pen, { strokeStyle: colorOf(focused()), lineWidth: 2 });
+  Object.assign(pen, { strokeStyle: colorOf(shown.runs[focused()].id), lineWidth: 2 });
   for (const row of batch) {
     pen.beginPath();
     pen.arc(chart.across(data.input[row]), chart.down(data.target[row]), 5, 0, 7);
@@ -118,8 +126,8 @@ function drawFits() {
     return (data.rare ? [0, 1] : [0]).map((rare) => ({
       values: inputs.map((input) => predict(tree, { x: run.x[step], y: run.y[step], input, rare })),
       x: (/** @type {number} */ at) => inputs[at],
-      color: colorOf(run.index) + (rare ? "88" : ""),
-      dash: dashOf(run.index),
+      color: colorOf(run.id) + (rare ? "88" : ""),
+      dash: dashOf(run.id),
       label: rare ? "" : run.label,
     }));
   });
@@ -131,6 +139,7 @@ const otherDataSet = changeDetector();
 /** @param {Race} shown */
 function drawRows(shown) {
   const data = rows();
+  byId("data-chart").classList.toggle("stale", !data);
   if (!data) return;
   const needed = [extent([data.input]), extent([data.target])];
   const outgrown = needed.some(
@@ -168,14 +177,10 @@ export function mountData() {
   byId("data-chart").append(chart.element);
   const typed = [0, 0];
   const boxes = ["input", "target"].map((name, at) =>
-    numberField(
-      name,
-      () => typed[at],
-      (value) => typed.splice(at, 1, value ?? 0),
-    ),
+    numberField(name, { get: () => typed[at], set: (value) => typed.splice(at, 1, value) }),
   );
   const picker = focusPicker();
-  const restore = () => edit((draft) => Object.assign(draft.surface, { data: undefined }));
+  const restore = () => enter({ [keyAt(SURFACE, "data")]: undefined });
   byId("data-controls").append(picker.element);
   if (offered.has()) {
     const actions = [
@@ -185,7 +190,7 @@ export function mountData() {
     ];
     byId("data-controls").append(
       el("p", { className: "hint" }, "Click to add a point, or click one to remove it."),
-      ...boxes.map((box) => box.element),
+      el("div", { className: "row" }, ...boxes.map((box) => box.element)),
       el("div", { className: "row" }, ...actions),
     );
   }

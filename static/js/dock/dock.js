@@ -1,6 +1,7 @@
 import { group } from "../controls/fields.js";
 import { appearance } from "../core/appearance.js";
-import { all, byId, labelled, menu } from "../core/dom.js";
+import { all, byId, el, labelled, menu, setText } from "../core/dom.js";
+import { clock, shareOfTime } from "../core/player.js";
 import { follow, Signal } from "../core/signal.js";
 import { focused, look, race, view } from "../core/state.js";
 
@@ -31,16 +32,38 @@ export function whileOpen(name, render, more = []) {
   });
 }
 
+/** Dims what is yet to come on a tab's chart. @param {string} name @param {import("./chart.js").Chart} chart */
+export function followClock(name, chart) {
+  const reveal = () => isOpen(name) && chart.reveal(shareOfTime());
+  clock.watch(reveal);
+  return reveal;
+}
+
+/**
+ * Dims a tab's result while it answers an earlier request, and says why if there will be none.
+ * @param {string} name @param {import("../core/answer.js").Answer<Loose, Loose>} answer
+ */
+export function showProgress(name, answer) {
+  const [section] = all(`[data-panel=${name}]`);
+  const problem = el("p", { className: "problem refused", role: "alert" });
+  section.append(problem);
+  answer.watch(() => {
+    section.classList.toggle("pending", answer.isPending);
+    section.classList.toggle("empty", !answer.value);
+    setText(problem, answer.problem);
+  });
+}
+
 /** Chooses the run that a tab follows. */
-export function focusPicker() {
+export function focusPicker(caption = "follow", description = "Optimizer to follow") {
   const labels = () => race.value?.runs.map((run) => run.label) ?? [];
   return group(
     () => [labels(), focused()],
     () => [
       labelled(
-        "follow",
+        caption,
         menu(
-          "Optimizer to follow",
+          description,
           labels().map((label, at) => [String(at), label]),
           String(focused()),
           (at) => look({ focus: Number(at) }),
@@ -57,7 +80,8 @@ export function mountDock() {
     for (const section of all("[data-panel]"))
       section.hidden = !isOpen(section.dataset.panel ?? "");
   });
-  new ResizeObserver(() => requestAnimationFrame(() => resized.set(resized.value + 1))).observe(
-    byId("dock"),
+  const observer = new ResizeObserver(() =>
+    requestAnimationFrame(() => resized.set(resized.value + 1)),
   );
+  for (const plot of all("#dock, #dock .plot")) observer.observe(plot);
 }

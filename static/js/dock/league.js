@@ -1,18 +1,23 @@
+import { adopt } from "../core/adopt.js";
+import { Answer } from "../core/answer.js";
 import { catalog } from "../core/catalog.js";
 import { button, byId, el, fill, table } from "../core/dom.js";
 import { badge } from "../core/ink.js";
+import { idOf } from "../core/keys.js";
 import { brief } from "../core/numbers.js";
 import { restartWithNextRace } from "../core/player.js";
-import { ask, latest } from "../core/server.js";
+import { ask } from "../core/server.js";
 import { Signal } from "../core/signal.js";
-import { look, scenario } from "../core/state.js";
-import { whileOpen } from "./dock.js";
+import { isCurrent, look } from "../core/state.js";
+import { showProgress, whileOpen } from "./dock.js";
 import { resultText, settingsText, terms, withoutRates } from "./tune.js";
 
 /** The request's `betas`: what is tuned beside the rate. */
 const betas = new Signal(/** @type {boolean | "first"} */ ("first"));
-/** The requests that the table on screen answers. Its own rows are among them, so it stays. */
-let answered = new Set();
+/** @type {Answer<ReturnType<typeof requestFor>, Loose>} */
+const league = new Answer((request, signal) =>
+  ask("api/v1/league", request, { signal, slow: true }),
+);
 
 /** @param {Scenario} of */
 function requestFor(of) {
@@ -26,9 +31,11 @@ function requestFor(of) {
 
 /** @param {Scenario} tuned */
 function raceRow(tuned) {
+  if (league.isPending || !isCurrent()) return;
+  adopt(tuned);
   look({ window: null, camera: null });
   restartWithNextRace();
-  scenario.set(structuredClone(tuned));
+  byId("stage").scrollIntoView({ block: "nearest" });
 }
 
 /** @param {Loose} fixture @param {string} criterion */
@@ -47,6 +54,7 @@ function row({ surface, title, results, ranks, scenario: tuned }, criterion) {
           className: ranks?.[at] === 1 ? "best" : "",
           title: `${result.message}${ranks ? "" : " With no known minimum, this surface is not ranked."}`,
           onclick,
+          "data-of": result.label,
         },
         ranks ? resultText(result, criterion) : "not ranked",
         !result.diverges &&
@@ -56,8 +64,8 @@ function row({ surface, title, results, ranks, scenario: tuned }, criterion) {
   ];
 }
 
-/** @param {Loose} league */
-function leagueTable({ criterion, standings, fixtures }) {
+/** @param {Loose} reply @param {OptimizerSpec[]} optimizers */
+function leagueTable({ criterion, standings, fixtures }, optimizers) {
   const summary = (/** @type {string} */ title, /** @type {string} */ key) => [
     title,
     ...standings.map((/** @type {Loose} */ each) => el("strong", {}, brief(each[key]))),
@@ -65,7 +73,7 @@ function leagueTable({ criterion, standings, fixtures }) {
   const headings = [
     "Surface",
     ...standings.map((/** @type {Loose} */ each, /** @type {number} */ at) =>
-      badge(at, each.label),
+      badge(idOf(optimizers[at], at), each.label),
     ),
   ];
   return table("League table", headings, [
@@ -76,33 +84,35 @@ function leagueTable({ criterion, standings, fixtures }) {
   ]);
 }
 
-const load = latest(
-  async (/** @type {object} */ request, signal) => {
-    fill(byId("league"));
-    fill(byId("league-terms"), "Tuning every optimizer on every surface…");
-    const rows = answered;
-    const reply = await ask("api/v1/league", request, { signal, slow: true }).finally(() =>
-      fill(byId("league-terms")),
-    );
-    for (const fixture of reply.fixtures) rows.add(JSON.stringify(requestFor(fixture.scenario)));
-    fill(byId("league-terms"), `${reply.terms} Click a row to race it.`);
-    fill(byId("league"), leagueTable(reply));
-  },
-  { interrupt: true },
-);
+function showLeague() {
+  const { request, reply } = league.value ?? {};
+  const words = league.current && `${reply.terms} Click a row to race it.`;
+  fill(byId("league-terms"), league.isPending ? "Tuning every optimizer on every surface…" : words);
+  if (!league.isPending) fill(byId("league"), request && leagueTable(reply, request.optimizers));
+}
+
+/** Racing a row changes the betas that the league tunes anyway, so the table stays. @param {Scenario} of */
+function isOwnRow(of) {
+  const key = JSON.stringify(requestFor(of));
+  const { criterion, budget, betas: tuned } = league.value?.request ?? {};
+  const sameTerms =
+    String([criterion, budget, tuned]) ===
+    String([terms.value.criterion, terms.value.budget, betas.value]);
+  return (
+    sameTerms &&
+    league.current?.fixtures.some(
+      (/** @type {Loose} */ { scenario }) => JSON.stringify(requestFor(scenario)) === key,
+    )
+  );
+}
 
 export function mountLeague() {
   const choice = byId("league-tunes");
   choice.onchange = () => betas.set(choice.value === "first" ? "first" : choice.value === "true");
-  whileOpen(
-    "league",
-    (shown) => {
-      const request = requestFor(shown.scenario);
-      const key = JSON.stringify(request);
-      if (answered.has(key)) return;
-      answered = new Set([key]);
-      load(request);
-    },
-    [terms, betas],
-  );
+  showProgress("league", league);
+  league.watch(showLeague);
+  whileOpen("league", ({ scenario }) => isOwnRow(scenario) || league.want(requestFor(scenario)), [
+    terms,
+    betas,
+  ]);
 }

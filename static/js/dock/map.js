@@ -1,23 +1,24 @@
-import { group, numberField } from "../controls/fields.js";
+import { group, numberField, together } from "../controls/fields.js";
+import { adoptChange } from "../core/adopt.js";
+import { Answer } from "../core/answer.js";
 import { catalog, entryOf } from "../core/catalog.js";
 import { byId, el, labelled, menu } from "../core/dom.js";
 import { axisOf, ink, plot } from "../core/ink.js";
 import { brief, extent, rounded } from "../core/numbers.js";
 import { restartWithNextRace } from "../core/player.js";
-import { ask, latest } from "../core/server.js";
+import { ask } from "../core/server.js";
 import { changeDetector, Signal } from "../core/signal.js";
-import { edit, focused, race, solo, weightName } from "../core/state.js";
-import { focusPicker, whileOpen } from "./dock.js";
+import { focused, isCurrent, race, solo, weightName } from "../core/state.js";
+import { focusPicker, showProgress, whileOpen } from "./dock.js";
 
 /** @typedef {{over: string, from: number, to: number, scale: string}} Axis */
 
 const chosen = new Signal({ axes: /** @type {Axis[]} */ ([]), field: "settled_at" });
-const map = new Signal(/** @type {Loose} */ (null));
 
 /** Every setting of the followed run that can be swept, with a range to start from. @param {Race} shown @returns {Axis[]} */
 function sweepable({ scenario, runs, home }) {
   const spec = scenario.optimizers[focused()];
-  const declared = entryOf(catalog.optimizers, spec)?.params ?? [];
+  const declared = entryOf(catalog.optimizers, spec.name)?.params ?? [];
   const numbers = Object.entries(spec.params).filter(([, value]) => typeof value === "number");
   const params = numbers.map(([name, value]) => {
     const known = declared.find((each) => each.name === name);
@@ -53,21 +54,29 @@ function titleOf(over, rate) {
   return head === "start" ? `start ${weightName("xy".indexOf(tail))}` : (tail ?? rate);
 }
 
-const load = latest(
-  async (/** @type {Loose} */ request, signal) => {
-    for (const count of race.value?.rows ? [16, 40] : [32, 128]) {
-      const axes = request.axes.map((/** @type {Axis} */ axis) => ({ ...axis, count }));
-      map.set(
-        await ask(
-          "api/v1/sweeps",
-          { ...request, axes, fields: ["settled_at", "final_loss", "outcome"] },
-          { signal, slow: true },
-        ),
-      );
-    }
-  },
-  { interrupt: true },
-);
+/** A coarse map at once, then a sharp one. @type {Answer<Scenario & {axes: Axis[]}, Loose>} */
+const map = new Answer(async function* (request, signal) {
+  for (const count of race.value?.rows ? [16, 40] : [32, 128]) {
+    const axes = request.axes.map((axis) => ({ ...axis, count }));
+    const fields = ["settled_at", "final_loss", "outcome"];
+    yield await ask("api/v1/sweeps", { ...request, axes, fields }, { signal, slow: true });
+  }
+});
+
+/** The map holds every value of its two settings, so it does not depend on the present ones. @param {Race} shown */
+function requestFor(shown) {
+  const { axes } = chosen.value;
+  const blind = structuredClone(shown.scenario);
+  for (const { over, from } of axes) {
+    const [owner, key] = holder(blind, over);
+    owner[key] = from;
+  }
+  // The start that is sent must lie where the surface is defined, which an axis's end may not.
+  const start = axes.every(({ over }) => over.startsWith("start"))
+    ? undefined
+    : shown.scenario.start;
+  return { ...solo({ ...shown, scenario: blind }, focused()), start, axes };
+}
 
 /** @param {Race} shown @param {Loose} reply */
 async function draw(shown, reply) {
@@ -121,7 +130,7 @@ async function draw(shown, reply) {
       z: unsettled,
       colorscale: [
         [0, ink().paper],
-        [1, "#8791a0"],
+        [1, "#998f84"],
       ],
       showscale: false,
       hoverinfo: "skip",
@@ -159,9 +168,9 @@ async function draw(shown, reply) {
   await plot(element, traces, { xaxis: axis(across), yaxis: axis(up), plot_bgcolor: ink().grid });
   element.removeAllListeners("plotly_click");
   element.on("plotly_click", (/** @type {Loose} */ { points: [point] }) => {
-    restartWithNextRace();
+    if (map.isPending || !isCurrent()) return;
     const [j, i] = point.pointNumber;
-    edit((draft) => {
+    adoptChange((draft) => {
       for (const [{ over }, value] of [
         [across, across.values[i]],
         [up, up.values[j]],
@@ -170,6 +179,7 @@ async function draw(shown, reply) {
         owner[key] = value;
       }
     });
+    restartWithNextRace();
   });
 }
 
@@ -178,7 +188,7 @@ function axisControls(at, options) {
   const set = (/** @type {Partial<Axis>} */ changes) =>
     chosen.set({
       ...chosen.value,
-      axes: chosen.value.axes.with(at, { ...chosen.value.axes[at], ...changes }),
+      axes: chosen.value.axes.map((axis, index) => (index === at ? { ...axis, ...changes } : axis)),
     });
   const name = at ? "up" : "across";
   const others = options.filter(({ over }) => over !== chosen.value.axes[1 - at].over);
@@ -189,17 +199,12 @@ function axisControls(at, options) {
     (over) => set(options.find((each) => each.over === over) ?? {}),
   );
   const ends = /** @type {const} */ (["from", "to"]).map((end) =>
-    numberField(
-      end,
-      () => rounded(chosen.value.axes[at][end], 12),
-      (value) => set({ [end]: value }),
-    ),
+    numberField(end, {
+      get: () => rounded(chosen.value.axes[at][end], 12),
+      set: (value) => set({ [end]: value }),
+    }),
   );
-  return group(
-    () => 0,
-    () => [labelled(name, picker), ...ends],
-    el("div", { className: "row" }),
-  );
+  return together(() => [labelled(name, picker), ...ends], el("div", { className: "row" }));
 }
 
 export function mountMap() {
@@ -221,7 +226,8 @@ export function mountMap() {
     ),
   ];
   byId("map-controls").prepend(...controls.map((control) => control.element), colour);
-  const [otherOptions, otherRequest] = [changeDetector(), changeDetector()];
+  const otherOptions = changeDetector();
+  showProgress("map", map);
   whileOpen(
     "map",
     (shown) => {
@@ -234,16 +240,10 @@ export function mountMap() {
       ) {
         options = sweepable(shown);
         chosen.value = { ...chosen.value, axes: options.slice(0, 2) };
-        map.value = null;
       }
       for (const control of controls) control.sync();
-      // The map holds every value of its two settings, so it does not depend on the present ones.
-      const blind = structuredClone(shown.scenario);
-      for (const [owner, key] of chosen.value.axes.map(({ over }) => holder(blind, over)))
-        owner[key] = 0;
-      if (otherRequest({ ...blind, optimizers: blind.optimizers[focused()] }, chosen.value.axes))
-        load({ ...solo(shown, focused()), axes: chosen.value.axes });
-      if (map.value) draw(shown, map.value);
+      map.want(requestFor(shown));
+      if (map.current) draw(shown, map.current);
     },
     [chosen, map],
   );

@@ -1,35 +1,34 @@
+import { adopt } from "../core/adopt.js";
 import { button, byId, el, setText } from "../core/dom.js";
+import { entered, undo } from "../core/entered.js";
 import { askQuietly } from "../core/server.js";
-import { offered, race, scenario, view } from "../core/state.js";
+import { isCurrent, offered, race, view } from "../core/state.js";
 import { isOpen } from "./dock.js";
 
 /** @typedef {{say: string, scenario: Scenario}} Remedy */
-/**
- * All that is known of one race. It is dropped whole when the scenario changes in any other way.
- * @typedef {object} Advice
- * @property {(Remedy | null)[] | null} remedies null until the server has answered
- * @property {Tried | null} tried the remedy that led to this race
- */
-/** @typedef {{index: number, say: string, scenario: Scenario, advice: Advice}} Tried what Undo restores */
 
 /** Longer than the gaps in a drag or in typing, so that a room asks once for each settled race. */
 const STILL_SECONDS = 0.7;
 const NOTHING_HELPS = "No single change that was tried does better.";
 
-/** @type {Advice} */
-let advice = { remedies: null, tried: null };
-/** @type {Scenario | null} what Try it or Undo has asked for, until its race arrives */
-let awaited = null;
+/** By the entry that they are for, so that Undo finds them again. @type {WeakMap<Entered, {raced: string, remedies: (Remedy | null)[]}>} */
+const advice = new WeakMap();
+/** The remedy that led to an entry. @type {WeakMap<Entered, {id: number, say: string}>} */
+const tried = new WeakMap();
 /** @type {AbortController | null} */
 let asking = null;
-/** @type {Line[]} */
-const lines = [];
+/** By the run's identity. @type {Map<number, Line>} */
+const lines = new Map();
 /** @type {Line | null} the line whose button had the focus when it was taken off the page */
 let focused = null;
 
-/** A lesson's challenges are the learner's to solve, and an embedded race has no controls. */
-const isOffered = () => offered.has() && !document.querySelector(".embedded");
-const isCurrent = () => race.value?.scenario === scenario.value;
+/**
+ * A lesson's challenges are the learner's to solve. Remedies are tried on the whole race, and so
+ * say nothing of one that is cut short against epochs.
+ * @param {Race} shown
+ */
+const isOffered = ({ byData, runs }) =>
+  offered.has() && !(byData && runs.some((run) => run.batch_size !== runs[0].batch_size));
 
 /** Whether the server will look for a remedy. @param {Run} run @param {Race} shown */
 function fallsShort({ outcome, settled_at }, { target }) {
@@ -37,54 +36,57 @@ function fallsShort({ outcome, settled_at }, { target }) {
   return target === null ? outcome !== "minimum" : settled_at === null;
 }
 
-/** @param {Scenario} wanted @param {Advice} known */
-function go(wanted, known) {
-  awaited = structuredClone(wanted);
-  advice = known;
-  scenario.set(awaited);
-}
-
-/** @param {number} index */
-function tryRemedy(index) {
-  const [remedy, before] = [advice.remedies?.[index], scenario.value];
-  if (!remedy || !isCurrent()) return;
-  const wanted = structuredClone(remedy.scenario);
-  // Here a label goes on following its settings, unless the user has typed it.
-  for (const [at, each] of wanted.optimizers.entries())
-    if (!before.optimizers[at].label) delete each.label;
-  go(wanted, { remedies: null, tried: { index, say: remedy.say, scenario: before, advice } });
-}
-
-function undo() {
-  if (advice.tried) go(advice.tried.scenario, advice.tried.advice);
+/** An entry with a wrong value is raced with whatever stands in for it, so that is compared too. */
+function remediesNow() {
+  const known = isCurrent() && advice.get(entered.value);
+  return known && known.raced === JSON.stringify(race.value?.scenario) ? known.remedies : undefined;
 }
 
 /** The line under one run's verdict. It outlives the scoreboard, which is rebuilt for each race. */
 class Line {
-  /** @param {number} index */
-  constructor(index) {
-    this.index = index;
-    this.words = el("span", { id: `remedy-${index}` });
-    this.tryIt = button("Try it", () => tryRemedy(index), { "aria-describedby": this.words.id });
+  /** @param {number} id */
+  constructor(id) {
+    this.id = id;
+    this.words = el("span", { id: `remedy-${id}` });
+    this.tryIt = button("Try it", () => this.#try(), { "aria-describedby": this.words.id });
     this.undo = button("Undo", undo);
     this.element = el("div", { className: "remedy" }, this.words, this.tryIt, this.undo);
   }
 
+  get run() {
+    return race.value?.runs.find(({ id }) => id === this.id);
+  }
+
+  /** Undefined until the server has answered for the race on screen. */
+  get remedy() {
+    return remediesNow()?.[this.run?.index ?? -1];
+  }
+
+  #try() {
+    const { remedy, id } = this;
+    if (!remedy) return;
+    // Here a label goes on following its settings, unless the user has typed it.
+    const optimizers = remedy.scenario.optimizers.map((spec, at) => ({
+      ...spec,
+      label: race.value?.scenario.optimizers[at].label && spec.label,
+    }));
+    adopt({ ...remedy.scenario, optimizers });
+    tried.set(entered.value, { id, say: remedy.say });
+    show();
+  }
+
   show() {
-    const run = race.value?.runs[this.index];
-    const remedies = isCurrent() ? advice.remedies : null;
-    const remedy = remedies?.[this.index];
-    const tried = advice.tried?.index === this.index ? advice.tried : null;
-    const hopeless = remedies && run && race.value && fallsShort(run, race.value);
+    const { run, remedy } = this;
+    const last = tried.get(entered.value);
+    const own = last?.id === this.id ? last : null;
+    const hopeless = remedy === null && run && race.value && fallsShort(run, race.value);
     // What was tried is said only of the race that shows it.
-    const done = tried && isCurrent() ? `Done. ${tried.say}` : "";
-    const words = remedy?.say ?? (done || (hopeless ? NOTHING_HELPS : ""));
-    setText(this.words, words);
-    this.words.title = words;
+    const done = own && isCurrent() ? `Done. ${own.say}` : "";
+    setText(this.words, remedy?.say ?? (done || (hopeless ? NOTHING_HELPS : "")));
     this.element.classList.toggle("offer", Boolean(remedy));
     this.tryIt.hidden = !remedy;
-    this.undo.hidden = !tried;
-    this.undo.title = tried ? `Undo: ${tried.say}` : "";
+    this.undo.hidden = !own;
+    this.undo.title = own ? `Undo: ${own.say}` : "";
   }
 }
 
@@ -92,18 +94,19 @@ class Line {
 export function keepingFocus(change) {
   const [board, active] = [byId("scoreboard"), document.activeElement];
   focused =
-    lines.find((line) => line.element.contains(active)) ?? (active === board ? focused : null);
+    [...lines.values()].find((line) => line.element.contains(active)) ??
+    (active === board ? focused : null);
   change();
   if (!focused) return;
   const { tryIt, undo } = focused;
   const usable = [tryIt, undo].filter((each) => each.isConnected && !each.hidden);
   (usable.find((each) => each === active) ?? usable[0] ?? board).focus({ preventScroll: true });
-  if (usable.length || !awaited) focused = null;
+  if (usable.length || isCurrent()) focused = null;
 }
 
 function show() {
   keepingFocus(() => {
-    for (const line of lines) line.show();
+    for (const line of lines.values()) line.show();
   });
 }
 
@@ -112,47 +115,33 @@ function show() {
  * @param {Run} run @param {Race} shown
  */
 export function remedyLine(run, shown) {
-  const { index } = run;
-  if (!isOffered() || !(fallsShort(run, shown) || advice.tried?.index === index)) return null;
-  while (lines.length <= index) lines.push(new Line(lines.length));
-  lines[index].show();
-  return lines[index].element;
+  const isNeeded = fallsShort(run, shown) || tried.get(shown.entered)?.id === run.id;
+  if (!isOffered(shown) || !isNeeded) return null;
+  const line = lines.get(run.id) ?? new Line(run.id);
+  lines.set(run.id, line);
+  line.show();
+  return line.element;
 }
 
 function askWhenStill() {
   const shown = race.value;
-  if (asking || advice.remedies || !shown || !isCurrent() || !isOpen("race")) return;
-  if (!shown.runs.some((run) => fallsShort(run, shown))) return;
+  if (asking || !shown || !isCurrent() || remediesNow() || !isOpen("race")) return;
+  if (!isOffered(shown) || !shown.runs.some((run) => fallsShort(run, shown))) return;
   asking = new AbortController();
   const { signal } = asking;
   askQuietly("api/v1/remedies", shown.scenario, STILL_SECONDS, signal).then((reply) => {
     if (signal.aborted || !reply) return;
-    advice.remedies = reply.remedies;
+    advice.set(shown.entered, { raced: JSON.stringify(shown.scenario), remedies: reply.remedies });
     show();
   });
 }
 
-/** Before the scoreboard is mounted, so that it draws each race with that race's advice. */
 export function mountRemedies() {
-  if (!isOffered()) return;
-  const forget = () => {
-    advice = { remedies: null, tried: null };
-    awaited = null;
-  };
-  scenario.watch(() => {
+  entered.watch(() => {
     asking?.abort();
     asking = null;
-    if (!awaited) forget();
-    // A reply sets the scenario and then, at once, the race. Any other change is the user's,
-    // which Undo would wipe out.
-    queueMicrotask(() => {
-      if (awaited && awaited !== scenario.value) forget();
-      show();
-    });
+    show();
   });
-  race.watch(() => {
-    if (isCurrent()) awaited = null;
-    askWhenStill();
-  });
+  race.watch(askWhenStill);
   view.watch(askWhenStill);
 }

@@ -1,12 +1,15 @@
 import { numberField } from "../controls/fields.js";
-import { byId, el, fill, table } from "../core/dom.js";
+import { adoptChange } from "../core/adopt.js";
+import { Answer } from "../core/answer.js";
+import { byId, el, fill, setText, table } from "../core/dom.js";
+import { entered } from "../core/entered.js";
 import { axisOf, badge, colorOf, ink, lineOf, plainText, plot } from "../core/ink.js";
 import { brief, extent } from "../core/numbers.js";
 import { restartWithNextRace } from "../core/player.js";
-import { ask, latest } from "../core/server.js";
-import { changeDetector, Signal } from "../core/signal.js";
-import { edit, look, offered, race, scenario } from "../core/state.js";
-import { whileOpen } from "./dock.js";
+import { ask } from "../core/server.js";
+import { Signal } from "../core/signal.js";
+import { isCurrent, look, offered, race } from "../core/state.js";
+import { showProgress, whileOpen } from "./dock.js";
 
 /** Final losses below this share of the first are drawn at the foot of the chart. */
 const CHART_DEPTH = 1e-13;
@@ -18,8 +21,10 @@ export const terms = new Signal({
   betas: false,
   budget: /** @type {number | undefined} */ (undefined),
 });
-const tuning = new Signal(/** @type {Loose} */ (null));
-const changed = changeDetector();
+/** @type {Answer<Scenario, Loose>} */
+const tuning = new Answer((request, signal) => ask("api/v1/tune", request, { signal, slow: true }));
+/** What was entered when Tune all was pressed. A later change calls it off. @type {Entered | null} */
+let toTune = null;
 
 /** The curves cover every rate, so they do not depend on the present ones. @param {Scenario} of */
 export const withoutRates = (of) => ({
@@ -44,46 +49,33 @@ export const settingsText = ({ lr, params }) =>
 const apply = (spec, lr, params) =>
   Object.assign(spec, { lr, params: { ...spec.params, ...params } });
 
-/** @param {Scenario} of @param {AbortSignal} signal */
-async function search(of, signal) {
-  byId("tune-note").textContent = "Searching…";
-  try {
-    return await ask("api/v1/tune", { ...of, ...terms.value }, { signal, slow: true });
-  } finally {
-    byId("tune-note").textContent = "";
-  }
+/** @param {Race} shown */
+const search = (shown) => tuning.want({ ...withoutRates(shown.scenario), ...terms.value });
+
+function adoptBest() {
+  if (toTune !== entered.value || !race.value || !isCurrent()) return;
+  search(race.value);
+  const found = tuning.current;
+  if (!found || !toTune) return;
+  toTune = null;
+  adoptChange((draft) => {
+    for (const [at, spec] of draft.optimizers.entries())
+      apply(spec, found.evidence[at].lr, found.evidence[at].params);
+  });
+  restartWithNextRace();
 }
 
-const survey = latest(
-  async (/** @type {Scenario} */ of, signal) => tuning.set(await search(of, signal)),
-  { interrupt: true },
-);
-
-const adopt = latest(async (/** @type {Scenario} */ of, signal) => {
-  const reply = await search(of, signal);
-  const same = (/** @type {Scenario} */ other) =>
-    JSON.stringify(withoutRates(other)) === JSON.stringify(withoutRates(of));
-  if (!same(scenario.value)) return;
-  restartWithNextRace();
-  edit((draft) => {
-    for (const [at, spec] of draft.optimizers.entries())
-      apply(spec, reply.evidence[at].lr, reply.evidence[at].params);
-  });
-  tuning.set(reply);
-});
-
 export function tuneAll() {
-  if (!race.value) return;
-  changed(withoutRates(race.value.scenario), terms.value);
+  toTune = entered.value;
   if (offered.has()) look({ panel: "tune" });
-  adopt(race.value.scenario);
+  adoptBest();
 }
 
 /** @param {Race} shown @param {Loose} found */
 async function drawCurves(shown, { criterion, evidence }) {
   const bySteps = criterion === "settled_at";
   // Measured from the start's height, so that the chart is the same in any units.
-  const top = shown.runs[0].excess[0] > 0 ? shown.runs[0].excess[0] : 1;
+  const top = Math.max(shown.runs[0].loss[0] - (shown.floor ?? 0), 0) || 1;
   const bottom = top * CHART_DEPTH;
   const height = (/** @type {number | null} */ value) =>
     value === null
@@ -97,7 +89,7 @@ async function drawCurves(shown, { criterion, evidence }) {
     const hover = (/** @type {number} */ lr, /** @type {number | null} */ value) =>
       `rate ${settingsText({ lr, params: each.params })}: ${bySteps ? "step" : "loss"} ${brief(value, bySteps ? 6 : 3)}`;
     const common = {
-      name: plainText(each.label),
+      name: plainText(shown.runs[index].label),
       legendgroup: index,
       meta: index,
       hovertemplate: "%{text}",
@@ -111,7 +103,7 @@ async function drawCurves(shown, { criterion, evidence }) {
         text: each.curve.lr.map((/** @type {number} */ lr, /** @type {number} */ at) =>
           hover(lr, each.curve[criterion][at]),
         ),
-        line: lineOf(index),
+        line: lineOf(shown.runs[index].id),
         marker: { size: 3 },
       },
       {
@@ -124,7 +116,7 @@ async function drawCurves(shown, { criterion, evidence }) {
         marker: {
           symbol: "star",
           size: 12,
-          color: colorOf(index),
+          color: colorOf(shown.runs[index].id),
           line: { width: 1, color: ink().paper },
         },
       },
@@ -157,11 +149,15 @@ async function drawCurves(shown, { criterion, evidence }) {
     ),
   });
   element.removeAllListeners("plotly_click");
-  element.on("plotly_click", (/** @type {Loose} */ { points: [point] }) =>
-    // The curve was run with the tuned betas, so they come too.
-    edit((draft) =>
-      apply(draft.optimizers[point.data.meta] ?? {}, point.x, evidence[point.data.meta].params),
-    ),
+  element.on(
+    "plotly_click",
+    (/** @type {Loose} */ { points: [point] }) =>
+      // The curve was run with the tuned betas, so they come too.
+      tuning.current &&
+      isCurrent() &&
+      adoptChange((draft) =>
+        apply(draft.optimizers[point.data.meta], point.x, evidence[point.data.meta].params),
+      ),
   );
 }
 
@@ -172,14 +168,14 @@ export function resultText({ diverges, settled_at, final_loss }, criterion) {
   return `${brief(settled_at, 6)} step${settled_at === 1 ? "" : "s"}`;
 }
 
-/** @param {Loose} found */
-function evidenceTable({ criterion, evidence }) {
+/** @param {Race} shown @param {Loose} found */
+function evidenceTable({ runs }, { criterion, evidence }) {
   const rows = evidence.map((/** @type {Loose} */ each, /** @type {number} */ index) => {
     const { nearby, seeds } = each;
     const plain = !(each.lucky || each.at_edge || each.diverges) && each[criterion] !== null;
     const summary = `Worst nearby: ${resultText(nearby, criterion)}${seeds > 1 ? `. Means of ${seeds} seeds` : ""}`;
     return [
-      badge(index, each.label),
+      badge(runs[index].id, runs[index].label),
       el("td", { className: "settings" }, each.diverges ? "none" : settingsText(each)),
       resultText(each, criterion),
       el("td", { className: "verdict", title: each.message }, plain ? summary : each.message),
@@ -197,23 +193,26 @@ export function mountTune() {
     terms.set({ ...terms.value, ...changes });
   const budget = numberField(
     "trials each",
-    () => terms.value.budget,
-    (value) => set({ budget: value }),
+    { get: () => terms.value.budget, set: (value) => set({ budget: value }) },
     "automatic",
   );
   byId("budget").append(budget.element);
   byId("criterion").onchange = () => set({ criterion: byId("criterion").value });
   byId("betas").onchange = () => set({ betas: byId("betas").checked });
   byId("adopt").onclick = tuneAll;
+  showProgress("tune", tuning);
+  for (const signal of [tuning, race]) signal.watch(() => queueMicrotask(adoptBest));
   whileOpen(
     "tune",
     (shown) => {
       budget.sync();
-      if (changed(withoutRates(shown.scenario), terms.value)) survey(shown.scenario);
-      if (!tuning.value) return;
-      byId("budget").querySelector("input").placeholder = tuning.value.budget;
-      drawCurves(shown, tuning.value);
-      fill(byId("evidence"), evidenceTable(tuning.value));
+      search(shown);
+      setText(byId("tune-note"), tuning.isPending ? "Searching…" : "");
+      const found = tuning.current;
+      if (!found) return;
+      byId("budget").querySelector("input").placeholder = found.budget;
+      drawCurves(shown, found);
+      fill(byId("evidence"), evidenceTable(shown, found));
     },
     [terms, tuning],
   );

@@ -1,4 +1,5 @@
-import { folded, group, slider } from "../controls/fields.js";
+import { folded, group, together } from "../controls/fields.js";
+import { slider } from "../controls/slider.js";
 import { byId, el } from "../core/dom.js";
 import { axisOf, colorOf, ink, lineOf, markerOf, plot, tinted } from "../core/ink.js";
 import { offered } from "../core/state.js";
@@ -10,24 +11,19 @@ const request = () => labs.value.averages;
 /** @param {number} index */
 function betaCard(index) {
   const set = (/** @type {number} */ beta) =>
-    setLab("averages", { betas: request().betas.with(index, beta) });
+    setLab("averages", { betas: Object.assign([...request().betas], { [index]: beta }) });
   const control = slider(
     { name: "beta", range: [0, 0.995], scale: "near_one" },
-    () => request().betas[index],
-    set,
+    { get: () => request().betas[index], set },
     `Average ${index + 1}`,
   );
   const heading = el(
     "div",
     { className: "heading" },
     markerOf(index),
-    el("strong", {}, `Average ${index + 1}`),
+    el("span", { className: "name" }, `Average ${index + 1}`),
   );
-  return group(
-    () => 0,
-    () => [heading, control],
-    tinted(el("div", { className: "card" }), index),
-  );
+  return together(() => [heading, control], tinted(el("div", { className: "card" }), index));
 }
 
 /** @returns {Control} */
@@ -49,12 +45,13 @@ function pasteBox() {
 function controls() {
   const correction = slider(
     { name: "bias correction", range: [0, 1], scale: "linear", kind: "switch" },
-    () => request().bias_correction,
-    (on) => setLab("averages", { bias_correction: on }),
+    {
+      get: () => request().bias_correction,
+      set: (on) => setLab("averages", { bias_correction: on }),
+    },
   );
   const cards = () =>
-    group(
-      () => 0,
+    together(
       () =>
         request().betas.map((/** @type {number} */ _, /** @type {number} */ at) => betaCard(at)),
       el("div", { className: "cards" }),

@@ -1,4 +1,5 @@
-import { group, slider } from "../controls/fields.js";
+import { together } from "../controls/fields.js";
+import { slider } from "../controls/slider.js";
 import { byId, el } from "../core/dom.js";
 import { axisOf, colorOf, ink, plot } from "../core/ink.js";
 import { brief } from "../core/numbers.js";
@@ -60,16 +61,14 @@ export function mountSaddles() {
   const parameter = /** @type {const} */ ({ name: "dimension", scale: "log", kind: "integer" });
   const dimension = slider(
     { ...parameter, range: [1, 100] },
-    () => labs.value.saddles.dimension,
-    (value) => setLab("saddles", { dimension: value }),
+    {
+      get: () => labs.value.saddles.dimension,
+      set: (value) => setLab("saddles", { dimension: value }),
+    },
   );
   mountLab(
     "saddles",
-    group(
-      () => 0,
-      () => [dimension],
-      el("div", { className: "controls" }),
-    ),
+    together(() => [dimension], el("div", { className: "controls" })),
     draw,
   );
 }

@@ -1,9 +1,9 @@
+import { entryFor, show } from "../core/adopt.js";
 import { all, byId, setText } from "../core/dom.js";
 import { encode } from "../core/link.js";
-import { restartWithNextRace } from "../core/player.js";
 import { ask, latest, Refusal, ROOT } from "../core/server.js";
 import { changeDetector, follow } from "../core/signal.js";
-import { DEFAULT_VIEW, offered, PANELS, race, scenario, view } from "../core/state.js";
+import { DEFAULT_VIEW, isCurrent, offered, PANELS, race, view } from "../core/state.js";
 import { keep, recall } from "../core/storage.js";
 import { mountAverages } from "../labs/averages.js";
 import { mountSaddles } from "../labs/saddles.js";
@@ -37,23 +37,21 @@ function setUp(stage, step = null) {
   const inLab = !PANELS.includes(stage.panel);
   byId("playground").hidden = inLab;
   byId("full").hidden = !wanted;
-  labs.set({ ...labRequests, open: inLab ? stage.panel : "" });
+  byId("steps-back").hidden = inLab;
   for (const [at, card] of all(".experiment").entries()) {
     const active = lesson.experiments[at] === stage;
     card.classList.toggle("active", active);
     card.querySelector("button")?.setAttribute("aria-pressed", String(active));
   }
-  if (!wanted) return;
-  const mode = view.value.mode;
-  view.set({
-    ...DEFAULT_VIEW,
-    mode,
-    axis: lesson.axis,
-    panel: inLab ? "race" : stage.panel,
-    focus: wanted.optimizers.length - 1,
-  });
-  restartWithNextRace(step);
-  scenario.set(wanted);
+  const seen = { ...DEFAULT_VIEW, mode: view.value.mode, axis: lesson.axis, step };
+  const following = { panel: inLab ? "race" : stage.panel, focus: wanted?.optimizers.length - 1 };
+  if (wanted)
+    show(
+      entryFor(wanted, () => false),
+      { ...seen, ...following },
+      true,
+    );
+  labs.set({ ...labRequests, open: inLab ? stage.panel : "" });
 }
 
 /** @param {HTMLElement[]} items @param {boolean[]} truths @param {string[]} words for false and true */
@@ -74,7 +72,10 @@ const check = latest(async (/** @type {object} */ setup, signal) => {
     for (const [at, card] of all(".experiment").entries())
       mark(all("li", card), report.claims[at], ["no longer holds on screen", "holds on screen"]);
     mark(all("#goals li"), report.goals, ["not met", "met"]);
-    const state = current === lesson.challenge ? report.challenge : "elsewhere";
+    // A race that stands in for a wrong value solves nothing.
+    const result =
+      race.value?.held.size && report.challenge === "solved" ? "open" : report.challenge;
+    const state = current === lesson.challenge ? result : "elsewhere";
     const strayed = current === lesson.challenge && state === "elsewhere";
     byId("challenge").dataset.state = state;
     if (state === "solved") record({ solved: true });
@@ -116,10 +117,10 @@ mountSaddles();
 const changed = changeDetector();
 follow([race, labs], () => {
   const { open: _, ...requests } = labs.value;
-  const shown = current.setup.scenario && race.value?.scenario;
+  const shown = current.setup.scenario && isCurrent() && race.value?.scenario;
   if (current.setup.scenario ? !shown : !Object.keys(requests).length) return;
-  if (changed(shown, requests, current === lesson.challenge))
-    check({ ...requests, scenario: shown });
+  if (changed(shown, requests, current === lesson.challenge, race.value?.held.size))
+    check({ ...requests, scenario: shown || undefined });
 });
 follow([race, view], async () => {
   if (race.value) byId("full").href = ROOT.href + (await encode(race.value.scenario, view.value));

@@ -3,13 +3,15 @@ import { boldness, colorOf, fontFamily, fontSize, ink } from "../core/ink.js";
 import { brief } from "../core/numbers.js";
 
 const LENGTH = 64;
+const LONGEST = 5000;
 
 /**
  * @param {CanvasRenderingContext2D} pen @param {Pair} vector in pixels @param {string} label
  * @param {string} color @param {number[]} dash @param {Pair[]} taken where labels already stand
  */
 function arrow(pen, [x, y], label, color, dash, taken) {
-  const length = Math.hypot(x, y);
+  // A longer arrow ends out of view all the same, and could not be drawn.
+  const length = Math.min(Math.hypot(x, y), LONGEST);
   if (!(length > 1)) return;
   Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth: 1.8 * boldness() });
   pen.save();
@@ -57,10 +59,11 @@ function curvature(pen, { curvature: { low, high, angle } }, step) {
  * @param {HTMLCanvasElement} canvas @param {import("./frame.js").Frame} frame
  * @param {Inspection} inspected @param {number} step
  */
-export function drawArrows(canvas, frame, { x, y, details, index }, step) {
+export function drawArrows(canvas, frame, { x, y, details, id }, step) {
   const pen = cleared(canvas, frame.width, frame.height);
-  if (step < 0) return;
-  pen.translate(...frame.pixelOf(x[step], y[step]));
+  const place = frame.pixelOf(x[step], y[step]);
+  if (!frame.holds(place)) return;
+  pen.translate(...place);
   Object.assign(pen, { font: `600 ${fontSize()}px ${fontFamily()}`, textBaseline: "middle" });
   curvature(pen, details, step);
   const sizeOf = (/** @type {Both} */ both) => Math.hypot(both.x[step] ?? 0, both.y[step] ?? 0);
@@ -78,7 +81,7 @@ export function drawArrows(canvas, frame, { x, y, details, index }, step) {
     pen,
     scaled(details.update, frame.scale * magnified),
     magnified > 1 ? `step ×${brief(magnified)}` : "step",
-    colorOf(index),
+    colorOf(id),
     [],
     taken,
   );

@@ -1,5 +1,11 @@
-/** Far points are pulled in to this many pixels, along their direction, so that they can be drawn. */
-const FAR = 5000;
+import { clamp } from "../core/numbers.js";
+import { clip, wholeOf } from "./clip.js";
+
+/** Pixels beyond the edge at which a segment is cut, so that its end is not seen. */
+const MARGIN = 12;
+/** Pixels beyond which a float's rounding would move a segment's crossing of the view. */
+const FAR = 1e9;
+const LARGEST = 1e300;
 
 /** A rectangle of pixels that shows a part of the plane at equal scale on both axes. */
 export class Frame {
@@ -24,9 +30,45 @@ export class Frame {
 
   /** @param {number} x @param {number} y @returns {Pair} */
   pixelOf(x, y) {
-    const [across, down] = [(x - this.centre[0]) * this.scale, (this.centre[1] - y) * this.scale];
-    const shrink = Math.min(1, FAR / Math.max(Math.abs(across), Math.abs(down)));
-    return [this.width / 2 + across * shrink, this.height / 2 + down * shrink];
+    // Scaled down alike where they would overflow, so that a far point keeps its direction.
+    const [across, down] = [x / 2 - this.centre[0] / 2, this.centre[1] / 2 - y / 2];
+    const scale = Math.min(2 * this.scale, LARGEST / Math.max(Math.abs(across), Math.abs(down)));
+    return [this.width / 2 + across * scale, this.height / 2 + down * scale];
+  }
+
+  /** @param {Pair} pixel */
+  holds([x, y], margin = 0) {
+    return x >= -margin && x <= this.width + margin && y >= -margin && y <= this.height + margin;
+  }
+
+  /** The part in view of the segment between two points, in pixels. @param {Pair} from @param {Pair} to @returns {Pair[] | null} */
+  segment(from, to) {
+    const ends = [this.pixelOf(...from), this.pixelOf(...to)];
+    if (this.holds(ends[0], MARGIN) && this.holds(ends[1], MARGIN)) return ends;
+    const half = [this.width, this.height].map((length) => (length / 2 + MARGIN) / this.scale);
+    const isFar = !ends.every((end) => this.holds(end, FAR));
+    // Far ends are clipped in whole numbers of a small part of a pixel, which lose no digits.
+    const bits = isFar ? clamp(Math.ceil(Math.log2(this.scale)) + 8, 0, 900) : 0;
+    /** @type {(value: number) => Loose} */
+    const exact = isFar ? (value) => wholeOf(value, bits) : Number;
+    const [a, b] = [from, to].map((end) =>
+      end.map((value, axis) => exact(value) - exact(this.centre[axis])),
+    );
+    const scale = this.scale / 2 ** bits;
+    return (
+      clip(a, b, half.map(exact))?.map(([x, y]) => [
+        this.width / 2 + Number(x) * scale,
+        this.height / 2 - Number(y) * scale,
+      ]) ?? null
+    );
+  }
+
+  /** @returns {import("./trails.js").Projection} */
+  get projection() {
+    return {
+      point: ({ x, y }, step) => this.pixelOf(x[step], y[step]),
+      segment: ({ x, y }, from, to) => this.segment([x[from], y[from]], [x[to], y[to]]),
+    };
   }
 
   /** @param {number} across @param {number} down @returns {Pair} */

@@ -1,5 +1,7 @@
+import { enter, entered } from "../core/entered.js";
+import { ownKey, SURFACE, statedValue } from "../core/keys.js";
 import { rounded } from "../core/numbers.js";
-import { edit, look, offered, scenario } from "../core/state.js";
+import { isCurrent, look, offered, race } from "../core/state.js";
 
 /** @typedef {import("./frame.js").Frame} Frame */
 
@@ -10,14 +12,16 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 export const tool = { pans: false };
 
-/** @param {Frame} frame @param {Pair} pixel */
-function startAt(frame, pixel) {
+const startKey = () => ownKey(entered.value, SURFACE, "start");
+
+/** @param {Frame} frame @param {Pair} pixel @param {unknown} [gesture] */
+function startAt(frame, pixel, gesture) {
   if (!offered.has("start")) return;
   const grain = 10 ** Math.floor(Math.log10(1 / frame.scale));
   const start = frame
     .pointAt(...pixel)
     .map((value) => rounded(Math.round(value / grain) * grain, 14));
-  edit((draft) => Object.assign(draft, { start }));
+  enter({ [startKey()]: start }, gesture);
 }
 
 /**
@@ -30,6 +34,7 @@ export function listen(area, handle, frame) {
   const pointers = new Map();
   let action = "";
   let travelled = 0;
+  let gesture = {};
   /** @param {MouseEvent} event @returns {Pair} */
   const pixelOf = (event) => {
     const box = area.getBoundingClientRect();
@@ -40,12 +45,12 @@ export function listen(area, handle, frame) {
     if (event.button === 2) return;
     area.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, pixelOf(event));
-    travelled = 0;
+    [travelled, gesture] = [0, {}];
     if (pointers.size > 1) action = "pinch";
     else if (event.target === handle) action = "start";
     else if (event.shiftKey || event.button === 1 || tool.pans) action = "pan";
     else action = event.pointerType === "touch" ? "tap" : "start";
-    if (action === "start" && event.target !== handle) startAt(frame(), pixelOf(event));
+    if (action === "start" && event.target !== handle) startAt(frame(), pixelOf(event), gesture);
   };
   area.onpointermove = (event) => {
     const before = pointers.get(event.pointerId);
@@ -55,7 +60,7 @@ export function listen(area, handle, frame) {
     pointers.set(event.pointerId, now);
     travelled += Math.hypot(...drag);
     const other = [...pointers.values()].find((pixel) => pixel !== now);
-    if (action === "start") startAt(frame(), now);
+    if (action === "start") startAt(frame(), now, gesture);
     if (action === "pan") look({ window: frame().moved(1, now, drag) });
     if (action === "pinch" && other) {
       const apart = (/** @type {Pair} */ [x, y]) => Math.hypot(x - other[0], y - other[1]) || 1;
@@ -86,9 +91,11 @@ export function listen(area, handle, frame) {
   );
   handle.onkeydown = (event) => {
     const [across, down] = ARROWS[event.key] ?? [];
-    if (across === undefined || !scenario.value.start) return;
+    const start =
+      (!isCurrent() && statedValue(entered.value, startKey())) || race.value?.scenario.start;
+    if (across === undefined || !start) return;
     event.preventDefault();
-    const [x, y] = frame().pixelOf(...scenario.value.start);
+    const [x, y] = frame().pixelOf(start[0], start[1]);
     if (event.shiftKey) look({ window: frame().moved(1, [x, y], [-across * 40, -down * 40]) });
     else startAt(frame(), [x + across * NUDGE_PIXELS, y + down * NUDGE_PIXELS]);
   };

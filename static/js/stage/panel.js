@@ -1,65 +1,25 @@
-import { appearance } from "../core/appearance.js";
-import { style } from "../core/catalog.js";
 import { el, fill, setText } from "../core/dom.js";
-import { badge, baseLayout, colorOf, groundScale, ink, PLOT_CONFIG } from "../core/ink.js";
+import { entered } from "../core/entered.js";
+import { badge, colorOf, fontSize } from "../core/ink.js";
+import { ownKey, SURFACE, statedValue } from "../core/keys.js";
+import { Labels } from "../core/labels.js";
 import { brief } from "../core/numbers.js";
+import { pictureInUse, pictureIsTrue } from "../core/picture.js";
 import { stepOf } from "../core/player.js";
+import { ensemble, inspection } from "../core/results.js";
 import { changeDetector } from "../core/signal.js";
-import { ensemble, inspection, offered, race, scenario } from "../core/state.js";
+import { isCurrent, offered, race } from "../core/state.js";
 import { drawArrows } from "./arrows.js";
 import { Frame } from "./frame.js";
 import { listen } from "./gestures.js";
+import { Ground } from "./ground.js";
+import { axisMarks, pointMarks } from "./marks.js";
 import { Trails } from "./trails.js";
 
-/** @param {Picture} picture */
-function groundTraces({ x, y, levels, critical_points: points }) {
-  const crowded = points.length > 30;
-  const marked = points.filter(({ kind }) => !crowded || kind === "minimum");
-  return [
-    {
-      type: "contour",
-      x,
-      y,
-      z: levels,
-      zmin: 0,
-      zmax: 1,
-      colorscale: groundScale(),
-      contours: { start: 0.5 / style.levels, end: 1, size: 1 / style.levels },
-      line: { width: 0.7, color: ink().contour, smoothing: 0.85 },
-      showscale: false,
-    },
-    {
-      type: "scatter",
-      mode: "markers",
-      x: marked.map((point) => point.x),
-      y: marked.map((point) => point.y),
-      marker: {
-        symbol: marked.map(({ kind }) => style.critical_points[kind]),
-        size: crowded ? 5 : 9,
-        color: ink().soft,
-        line: { width: crowded ? 0 : 1.3, color: ink().soft },
-      },
-    },
-  ];
-}
+/** A mark that lines keep clear of, perhaps with a word beside it. @param {Pair} place @param {string} [text] */
+const spot = (place, text) => ({ strokes: [{ from: place, to: place }], text });
 
-/** Each weight's name at the far end of its axis, clear of the ticks. @param {Picture} picture */
-function axisNames({ weights }) {
-  const places = [
-    { x: 1, y: 0, xanchor: "right", yanchor: "bottom", xshift: -4, yshift: 16 },
-    { x: 0, y: 1, xanchor: "left", yanchor: "top", xshift: 30, yshift: -2 },
-  ];
-  return places.map((place, axis) => ({
-    ...place,
-    text: weights[axis],
-    xref: "paper",
-    yref: "paper",
-    showarrow: false,
-    font: { color: ink().text, size: 13 },
-  }));
-}
-
-/** One view of the surface: Plotly draws the ground once, and the paths move above it. */
+/** One view of the surface: the ground is drawn once, and the paths move above it. */
 export class Panel {
   frame = new Frame(
     [
@@ -72,9 +32,11 @@ export class Panel {
   /** @type {Run[]} */
   runs = [];
   trails = new Trails();
-  ground = el("div", { className: "ground", "aria-hidden": true });
+  ground = new Ground();
+  labels = new Labels();
+  marks = el("div", { className: "marks", "aria-hidden": true });
   basins = el("canvas", { className: "basins", hidden: true });
-  arrows = el("canvas", { hidden: true });
+  arrows = el("canvas", { className: "arrows", hidden: true });
   handle = el("button", {
     type: "button",
     className: "handle",
@@ -84,28 +46,29 @@ export class Panel {
   area = el(
     "div",
     { className: "area" },
-    this.ground,
+    this.ground.element,
     this.basins,
+    this.marks,
     this.trails.canvas,
+    this.labels.element,
     this.arrows,
     this.trails.heads,
     this.handle,
   );
   names = el("span", { className: "names" });
   readout = el("span", { className: "readout" });
-  element = el(
-    "figure",
-    { className: "panel" },
-    el("figcaption", {}, this.names, this.readout),
-    this.area,
-  );
-  /** @type {{picture: Picture, look: unknown, size: string} | null} */
-  #drawn = null;
+  caption = el("figcaption", {}, this.names, this.readout);
+  element = el("figure", { className: "panel" }, this.caption, this.area);
   /** @type {Domain | null} */
   #basinDomain = null;
+  /** @type {{points: ReturnType<typeof pointMarks>, strips: import("../core/labels.js").Box[]}} */
+  #marked = { points: [], strips: [] };
   #renamed = changeDetector();
+  #remarked = changeDetector();
 
-  constructor() {
+  /** @param {boolean} isFirst only the first panel says what its marks are */
+  constructor(isFirst) {
+    this.isFirst = isFirst;
     this.handle.disabled = !offered.has("start");
     this.area.classList.toggle("settable", offered.has("start"));
     listen(this.area, this.handle, () => this.frame);
@@ -114,91 +77,83 @@ export class Panel {
   /** @param {Frame} frame @param {Run[]} runs */
   show(frame, runs) {
     [this.frame, this.runs] = [frame, runs];
-    const rates = runs.map(({ index }) => race.value?.scenario.optimizers[index].lr);
-    if (
-      this.#renamed(
-        runs.map(({ index, label }) => [index, label]),
-        rates,
-      )
-    ) {
-      const rate =
-        runs.length === 1 &&
-        !runs[0].label.includes("rate") &&
-        el("span", { className: "rate" }, `rate ${brief(rates[0], 5)}`);
-      fill(this.names, ...runs.map((run) => badge(run.index, run.label)), rate);
+    const [{ id, index, label, uses_rate }] = runs;
+    const rate = race.value?.scenario.optimizers[index].lr;
+    if (this.#renamed(id, label, rate, uses_rate)) {
+      const isSaid = !uses_rate || label.includes("rate");
+      fill(
+        this.names,
+        badge(id, label),
+        !isSaid && el("span", { className: "rate" }, `rate ${brief(rate, 5)}`),
+      );
     }
-    this.trails.show(
-      runs,
-      (run, step) => frame.pixelOf(run.x[step], run.y[step]),
-      frame.width,
-      frame.height,
-      (pen) => this.#endPoints(pen),
+    this.trails.show(runs, frame.projection, frame.width, frame.height, (pen) =>
+      this.#endPoints(pen),
     );
-    this.#register();
+    if (this.#basinDomain) this.basins.style.transform = frame.transformFor(this.#basinDomain);
+    this.showGround();
     this.placeHandle();
     this.annotate();
   }
 
+  showGround() {
+    const [{ frame }, picture, shown] = [this, pictureInUse(), race.value];
+    if (!shown) return;
+    this.ground.show(picture, frame);
+    this.ground.element.classList.toggle("stale", !pictureIsTrue());
+    const found = picture?.critical_points ?? [];
+    if (this.#remarked(frame, found, shown.weights, fontSize())) {
+      const [{ elements, strips }, points] = [
+        axisMarks(frame, shown.weights),
+        pointMarks(frame, found),
+      ];
+      this.#marked = { points, strips };
+      fill(this.marks, ...elements, ...points.map(({ element }) => element));
+    }
+    const notes = this.#marked.points.map(({ kind, place }, at, all) =>
+      spot(
+        place,
+        this.isFirst && all.findIndex((each) => each.kind === kind) === at ? kind : undefined,
+      ),
+    );
+    const hint = this.isFirst ? (offered.has("start") ? "start: drag me" : "start") : undefined;
+    const start = spot(frame.pixelOf(...shown.scenario.start), hint);
+    const paths = this.trails.labelled(this.runs.length > 1);
+    if (this.isFirst)
+      this.labels.place(
+        [...paths, start, ...notes],
+        frame.width,
+        frame.height,
+        this.#marked.strips,
+      );
+  }
+
   /** @param {CanvasRenderingContext2D} pen */
   #endPoints(pen) {
-    for (const { index } of this.runs) {
-      const spread = ensemble.value?.runs[index];
-      pen.fillStyle = `${colorOf(index)}88`;
-      for (const [at, x] of spread?.final_x.entries() ?? []) {
+    for (const { index, id, x } of this.runs) {
+      const spread = ensemble.current?.runs[index];
+      // Against epochs, a run stops short of where its seeds end.
+      if (!spread || (race.value?.byData && x.length <= race.value.scenario.steps)) continue;
+      pen.fillStyle = `${colorOf(id)}88`;
+      for (const [at, across] of spread.final_x.entries()) {
+        const place = this.frame.pixelOf(across ?? Number.NaN, spread.final_y[at] ?? Number.NaN);
+        if (!this.frame.holds(place)) continue;
         pen.beginPath();
-        pen.arc(...this.frame.pixelOf(x, spread?.final_y[at] ?? 0), 3, 0, 7);
+        pen.arc(...place, 3, 0, 7);
         pen.fill();
       }
     }
   }
 
-  /** Until a new picture arrives, the old one is moved and stretched to stay under the paths. */
-  #register() {
-    if (this.#drawn)
-      this.ground.style.transform = this.frame.transformFor(this.#drawn.picture.domain);
-    if (this.#basinDomain) this.basins.style.transform = this.frame.transformFor(this.#basinDomain);
-  }
-
+  /** Under the pointer while its race is awaited, and otherwise where the paths begin. */
   placeHandle() {
-    if (!scenario.value.start) return;
-    const [x, y] = this.frame.pixelOf(...scenario.value.start);
+    const wanted = statedValue(entered.value, ownKey(entered.value, SURFACE, "start"));
+    const start =
+      !isCurrent() && wanted?.every(Number.isFinite) ? wanted : race.value?.scenario.start;
+    if (!start) return;
+    const [x, y] = this.frame.pixelOf(start[0], start[1]);
+    this.handle.hidden = !this.frame.holds([x, y]) && document.activeElement !== this.handle;
     this.handle.style.transform = `translate(${x}px, ${y}px)`;
-  }
-
-  /** @param {Picture} picture */
-  async drawGround(picture) {
-    const { width, height } = this.frame;
-    const size = `${width} ${height}`;
-    if (
-      this.#drawn?.picture === picture &&
-      this.#drawn.look === appearance.value &&
-      this.#drawn.size === size
-    )
-      return;
-    this.#drawn = { picture, look: appearance.value, size };
-    const axis = (/** @type {Pair} */ range, /** @type {number} */ pixels) => ({
-      range: [...range],
-      showgrid: false,
-      zeroline: false,
-      tickfont: { color: ink().soft },
-      ticklabelposition: "inside",
-      ticklabeloverflow: "allow",
-      nticks: Math.max(5, Math.round(pixels / 60)),
-    });
-    const layout = {
-      ...baseLayout(),
-      width,
-      height,
-      margin: { l: 0, r: 0, t: 0, b: 0 },
-      xaxis: axis(picture.domain[0], width),
-      yaxis: axis(picture.domain[1], height),
-      annotations: axisNames(picture),
-    };
-    this.#register();
-    await Plotly.react(this.ground, groundTraces(picture), layout, {
-      ...PLOT_CONFIG,
-      staticPlot: true,
-    });
   }
 
   /** @param {{image: ImageData, domain: Domain} | null} map */
@@ -208,20 +163,16 @@ export class Panel {
     Object.assign(this.basins, { width: map.image.width, height: map.image.height });
     this.basins.getContext("2d")?.putImageData(map.image, 0, 0);
     this.#basinDomain = map.domain;
-    this.#register();
+    this.basins.style.transform = this.frame.transformFor(map.domain);
   }
 
   /** The readout and the inspector's arrows, for the clock's step. */
   annotate() {
-    const [first, second] = this.runs;
-    setText(
-      this.readout,
-      first && !second
-        ? `loss ${brief(first.excess[Math.floor(stepOf(first))] + (race.value?.floor ?? 0))}`
-        : "",
-    );
-    const inspected = inspection.value;
-    const run = this.runs.find(({ index }) => index === inspected?.index);
+    const [first] = this.runs;
+    if (!first) return;
+    setText(this.readout, `loss ${brief(first.loss[Math.floor(stepOf(first))])}`);
+    const inspected = inspection.current;
+    const run = this.runs.find(({ id }) => id === inspected?.id);
     this.arrows.hidden = !run;
     if (run && inspected)
       drawArrows(
@@ -233,7 +184,7 @@ export class Panel {
   }
 
   remove() {
-    Plotly.purge(this.ground);
+    this.ground.remove();
     this.element.remove();
   }
 }

@@ -1,8 +1,9 @@
 import { appearance } from "../core/appearance.js";
 import { style } from "../core/catalog.js";
-import { el } from "../core/dom.js";
-import { baseLayout, groundScale, ink, PLOT_CONFIG } from "../core/ink.js";
+import { el, fill, setText } from "../core/dom.js";
+import { badge, baseLayout, groundScale, ink, PLOT_CONFIG } from "../core/ink.js";
 import { brief } from "../core/numbers.js";
+import { rowsOf } from "../core/picture.js";
 import { changeDetector } from "../core/signal.js";
 import { look, race, view } from "../core/state.js";
 import { Trails } from "./trails.js";
@@ -26,6 +27,9 @@ export function hasWebGL() {
   return supported;
 }
 
+/** @param {Race | null} shown */
+const subjectOf = (shown) => shown?.scenario.surface.formula ?? shown?.scenario.surface.name ?? "";
+
 /** @param {ArrayLike<number>} matrix column-major, 4 by 4 @param {number[]} vector */
 const times = (matrix, vector) =>
   [0, 1, 2, 3].map((row) =>
@@ -43,10 +47,11 @@ export class Scene {
     "aria-label": "The surface in three dimensions",
   });
   trails = new Trails();
-  element = el(
+  legend = el("figcaption", { className: "legend" });
+  area = el(
     "div",
     {
-      className: "scene area",
+      className: "area",
       tabIndex: 0,
       role: "group",
       "aria-label": "3-D view. Arrow keys turn it.",
@@ -55,15 +60,18 @@ export class Scene {
     this.trails.canvas,
     this.trails.heads,
   );
+  element = el("figure", { className: "scene" }, this.legend, this.area);
   /** @type {Picture | null} */
   #picture = null;
+  #subject = "";
   #restyled = changeDetector();
+  #renamed = changeDetector();
   #cameraMoved = changeDetector();
   #watching = 0;
   #listening = false;
 
   constructor() {
-    this.element.onkeydown = (event) => this.#turn(event);
+    this.area.onkeydown = (event) => this.#turn(event);
   }
 
   get #live() {
@@ -91,13 +99,14 @@ export class Scene {
     return view.value.logHeight ? level : Math.expm1(level * top) / Math.expm1(top);
   }
 
-  /** @param {Picture} picture */
+  /** @param {Picture | null} picture */
   async draw(picture) {
-    const size = { width: this.element.clientWidth, height: this.element.clientHeight };
+    if (!picture) return;
+    const size = { width: this.area.clientWidth, height: this.area.clientHeight };
     const restyled = this.#restyled(size, view.value.logHeight, appearance.value);
     const camera = view.value.camera ?? HOME_CAMERA;
     if (picture !== this.#picture || restyled) {
-      this.#picture = picture;
+      [this.#picture, this.#subject] = [picture, subjectOf(race.value)];
       await Plotly.react(
         this.plot,
         [this.#surface(picture)],
@@ -135,16 +144,15 @@ export class Scene {
   }
 
   /** @param {Picture} picture */
-  #surface({ x, y, levels }) {
-    const z = levels.map((row) =>
-      row.map((level) => (level === null ? null : this.#height(level))),
-    );
+  #surface(picture) {
+    const { x, y } = picture;
+    const [levels, z] = [rowsOf(picture), rowsOf(picture, (level) => this.#height(level))];
     const rings = {
       show: true,
       start: 0.5 / style.levels,
       end: 1,
       size: 1 / style.levels,
-      color: "#7d93ad",
+      color: ink().contour,
       width: 1,
       highlight: false,
     };
@@ -207,7 +215,17 @@ export class Scene {
   /** Draws the paths for the camera as it is now. */
   project() {
     const [live, picture, shown] = [this.#live, this.#picture, race.value];
-    if (!live?.glplot || !picture || !shown) return;
+    if (!shown) return;
+    if (this.#renamed(shown.runs.map(({ id, label }) => [id, label]))) {
+      const entries = shown.runs.map((run) =>
+        el("span", {}, badge(run.id, run.label), el("small")),
+      );
+      fill(this.legend, ...entries);
+    }
+    // Paths are never drawn on another formula's surface.
+    const isReady = live?.glplot && picture && this.#subject === subjectOf(shown);
+    this.area.classList.toggle("waiting", !isReady);
+    if (!isReady) return;
     const { model, view: eye, projection } = live.glplot.cameraParams;
     const columns = [0, 1, 2, 3].map((axis) =>
       times(
@@ -221,25 +239,38 @@ export class Scene {
         ),
       ),
     );
-    const { clientWidth: width, clientHeight: height } = this.element;
+    const { clientWidth: width, clientHeight: height } = this.area;
     const {
       domain: [[left, right], [bottom, top]],
       relief,
     } = picture;
-    /** @type {import("./trails.js").Projection} */
-    const toPixel = (run, step) => {
+    /** @type {import("./trails.js").Projection["point"]} */
+    const point = (run, step) => {
       const [x, y] = [run.x[step], run.y[step]];
       if (x < left || x > right || y < bottom || y > top) return [Number.NaN, Number.NaN];
       const z = this.#height(
-        Math.log1p(
-          Math.max(0, run.excess[step] + (shown.floor ?? 0) - relief.base) / relief.scale,
-        ) / relief.top,
+        Math.log1p(Math.max(0, run.loss[step] - relief.base) / relief.scale) / relief.top,
       );
       const along = (/** @type {number} */ row) =>
         x * columns[0][row] + y * columns[1][row] + z * columns[2][row] + columns[3][row];
       return [(width * (1 + along(0) / along(3))) / 2, (height * (1 - along(1) / along(3))) / 2];
     };
-    this.trails.show(shown.runs, toPixel, width, height);
+    /** @type {import("./trails.js").Projection["segment"]} */
+    const segment = (run, from, to) => {
+      const ends = [point(run, from), point(run, to)];
+      return ends.flat().some(Number.isNaN) ? null : ends;
+    };
+    this.trails.show(shown.runs, { point, segment }, width, height);
+    this.advance();
+  }
+
+  /** The legend says where a head has gone. */
+  advance() {
+    this.trails.advance();
+    for (const [at, head] of [...this.trails.heads.children].entries()) {
+      const note = this.legend.children[at]?.lastElementChild;
+      if (note) setText(note, /** @type {HTMLElement} */ (head).hidden ? "out of view" : "");
+    }
   }
 
   /** The camera glides on after a drag with no event, so its matrices are watched. */

@@ -1,45 +1,55 @@
 import { cleared, el, setText } from "../core/dom.js";
 import { boldness, colorOf, markerOf, tinted } from "../core/ink.js";
-import { clamp } from "../core/numbers.js";
 import { stepOf } from "../core/player.js";
 
-const EDGE = 9;
-const LABEL_HEIGHT = 15;
+const EDGE = 11;
+const FAILURES = ["diverged", "undefined"];
 
-/** @typedef {(run: Run, step: number) => Pair} Projection NaN hides the point */
+/**
+ * @typedef {object} Projection from a run to pixels
+ * @property {(run: Run, step: number) => Pair} point however far away; NaN hides it
+ * @property {(run: Run, from: number, to: number) => Pair[] | null} segment its part that is in view
+ */
 
 /** One run in pixels. Steps that would draw nothing new, as at rest or in a cycle, are left out. */
 class Trail {
-  /** @param {Run} run @param {Projection} project */
-  constructor(run, project) {
+  /** @param {Run} run @param {Projection} projection */
+  constructor(run, projection) {
     this.run = run;
-    this.points = Array.from(run.x, (_, step) => project(run, step));
+    this.points = Array.from(run.x, (_, step) => projection.point(run, step));
     /** @type {{step: number, from: Pair, to: Pair, length: number}[]} */
     this.strokes = [];
     this.drawn = 0;
     const pixel = (/** @type {Pair} */ [x, y]) => Math.round(x) * 8191 + Math.round(y);
+    const apart = (/** @type {Pair} */ a, /** @type {Pair} */ b) =>
+      Math.abs(a[0] - b[0]) + Math.abs(a[1] - b[1]);
     const seen = new Set();
-    let from = this.points[0];
-    for (const [step, to] of this.points.entries()) {
-      const length = Math.abs(to[0] - from[0]) + Math.abs(to[1] - from[1]);
-      if (length < 1.5) continue;
-      const key = pixel(from) * 67_108_859 + pixel(to);
-      if (length && !seen.has(key)) this.strokes.push({ step, from, to, length });
+    let last = 0;
+    for (const [step, point] of this.points.entries()) {
+      if (apart(this.points[last], point) < 1.5) continue;
+      const [from, to] = projection.segment(run, last, step) ?? [];
+      last = step;
+      const key = from && pixel(from) * 67_108_859 + pixel(to);
+      if (!from || seen.has(key)) continue;
       seen.add(key);
-      from = to;
+      this.strokes.push({ step, from, to, length: apart(from, to) });
     }
   }
 
   /** @param {number} step @returns {Pair} */
   at(step) {
-    const [from, to] = [this.points[Math.floor(step)], this.points[Math.ceil(step)]];
-    return [from[0] + (to[0] - from[0]) * (step % 1), from[1] + (to[1] - from[1]) * (step % 1)];
+    const [from, to, part] = [
+      this.points[Math.floor(step)],
+      this.points[Math.ceil(step)],
+      step % 1,
+    ];
+    return [from[0] + (to[0] - from[0]) * part, from[1] + (to[1] - from[1]) * part];
   }
 
   /** The whole path, faintly, so that a change of settings shows at once. @param {CanvasRenderingContext2D} pen */
   preview(pen) {
     // A hairline is many times quicker to draw than a wide one.
-    Object.assign(pen, { strokeStyle: colorOf(this.run.index), lineWidth: 1, globalAlpha: 0.3 });
+    Object.assign(pen, { strokeStyle: colorOf(this.run.id), lineWidth: 1, globalAlpha: 0.32 });
     pen.beginPath();
     for (const { from, to } of this.strokes) {
       pen.moveTo(...from);
@@ -49,13 +59,14 @@ class Trail {
     pen.globalAlpha = 1;
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {number} step */
-  extend(pen, step) {
-    const color = colorOf(this.run.index);
+  /** @param {CanvasRenderingContext2D} pen @param {number} step @param {boolean} inView whether its head is */
+  extend(pen, step, inView) {
+    const color = colorOf(this.run.id);
+    const width = 1.9 * boldness();
     Object.assign(pen, {
       strokeStyle: color,
       fillStyle: color,
-      lineWidth: 1.8 * boldness(),
+      lineWidth: width,
       lineCap: "square",
     });
     // Each stroke alone: one long path that crosses itself is far slower.
@@ -70,13 +81,20 @@ class Trail {
       line(from, to);
       if (length < 8 || this.drawn > 400) continue;
       pen.beginPath();
-      pen.arc(...to, 2.1 * boldness(), 0, 7);
+      pen.arc(...to, 1.25 * width, 0, 7);
       pen.fill();
     }
     const next = this.strokes[this.drawn];
-    if (next?.step === Math.ceil(step) && next.length > 6) line(next.from, this.at(step));
+    if (inView && next?.step === Math.ceil(step) && next.length > 6) line(next.from, this.at(step));
   }
 }
+
+/** @param {Run} run */
+const headOf = ({ id }) =>
+  tinted(
+    el("div", { className: "head" }, markerOf(id), el("i"), el("span", { className: "fate" })),
+    id,
+  );
 
 /** Paths on a canvas that is only added to while time runs forwards, and their moving heads. */
 export class Trails {
@@ -85,36 +103,29 @@ export class Trails {
   /** @type {Trail[]} */
   #trails = [];
   #size = [0, 0];
-  #labelled = false;
   #steps = /** @type {number[]} */ ([]);
   /** @type {(pen: CanvasRenderingContext2D) => void} */
   #underlay = () => {};
 
   /**
-   * @param {Run[]} runs @param {Projection} project @param {number} width @param {number} height
+   * @param {Run[]} runs @param {Projection} projection @param {number} width @param {number} height
    * @param {(pen: CanvasRenderingContext2D) => void} underlay
    */
-  show(runs, project, width, height, underlay = () => {}) {
-    const sameRuns =
-      runs.map((run) => run.index).join() === this.#trails.map(({ run }) => run.index).join();
-    if (!sameRuns) {
-      this.heads.replaceChildren(
-        ...runs.map(({ index }) =>
-          tinted(
-            el("div", { className: "head" }, markerOf(index), el("span", { className: "tag" })),
-            index,
-          ),
-        ),
-      );
-    }
-    this.#trails = runs.map((run) => new Trail(run, project));
-    [this.#size, this.#labelled, this.#underlay, this.#steps] = [
-      [width, height],
-      runs.length > 1,
-      underlay,
-      [],
-    ];
+  show(runs, projection, width, height, underlay = () => {}) {
+    if (runs.map(({ id }) => id).join() !== this.#trails.map(({ run }) => run.id).join())
+      this.heads.replaceChildren(...runs.map(headOf));
+    this.#trails = runs.map((run) => new Trail(run, projection));
+    [this.#size, this.#underlay, this.#steps] = [[width, height], underlay, []];
     this.advance();
+  }
+
+  /** The paths, for `Labels`. One that goes nowhere is named at its start. @param {boolean} named */
+  labelled(named) {
+    return this.#trails.map(({ run, strokes, points: [start] }) => ({
+      strokes: strokes.length ? strokes : [{ from: start, to: start }],
+      text: named ? run.label : undefined,
+      color: colorOf(run.id),
+    }));
   }
 
   advance() {
@@ -129,57 +140,36 @@ export class Trails {
       }
     }
     this.#steps = steps;
-    for (const [at, trail] of this.#trails.entries()) trail.extend(pen, steps[at]);
-    this.#placeHeads(steps);
+    for (const [at, trail] of this.#trails.entries())
+      trail.extend(pen, steps[at], this.#placeHead(at, steps[at]));
   }
 
-  /** @param {number[]} steps */
-  #placeHeads(steps) {
-    const [width, height] = this.#size;
-    /** @type {Pair[]} */
-    const tags = [];
-    for (const [at, trail] of this.#trails.entries()) {
-      const head = /** @type {HTMLElement} */ (this.heads.children[at]);
-      const tag = /** @type {HTMLElement} */ (head.lastChild);
-      const [x, y] = trail.at(steps[at]);
-      head.hidden = Number.isNaN(x);
-      const outside = x < 0 || x > width || y < 0 || y > height;
-      // Outside, the head waits at the edge, on the line to where the run is.
-      const pull = outside
-        ? Math.min(
-            (width / 2 - EDGE) / Math.abs(x - width / 2),
-            (height / 2 - EDGE) / Math.abs(y - height / 2),
-          )
-        : 1;
-      const [left, top] = [
-        width / 2 + (x - width / 2) * pull,
-        height / 2 + (y - height / 2) * pull,
-      ];
-      head.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px)`;
-      const { run } = trail;
-      const ended =
-        steps[at] === run.x.length - 1 && ["diverged", "undefined"].includes(run.outcome);
-      const arrow = "→↘↓↙←↖↑↗"[
-        (Math.round(Math.atan2(y - height / 2, x - width / 2) / (Math.PI / 4)) + 8) % 8
-      ];
-      const words = [
-        this.#labelled && run.label,
-        ended ? run.outcome : outside && "out of view",
-        outside && arrow,
-      ];
-      setText(tag, words.filter(Boolean).join(" "));
-      if (!tag.textContent) continue;
-      let line = clamp(top - 12, EDGE, height - EDGE);
-      const away = top > height * 0.7 ? -1 : 1;
-      while (
-        tags.some(
-          ([across, down]) =>
-            Math.abs(across - left) < 90 && Math.abs(down - line) < LABEL_HEIGHT * boldness() - 1,
-        )
-      )
-        line += away * LABEL_HEIGHT * boldness();
-      tags.push([left, line]);
-      tag.style.transform = `translate(${left > width * 0.7 ? "calc(-100% - 11px)" : "11px"}, calc(${Math.round(line - top)}px - 50%))`;
-    }
+  /**
+   * Out of view, a head waits at the edge as an arrow to where its run is.
+   * @param {number} at @param {number} step @returns {boolean} whether it is in view
+   */
+  #placeHead(at, step) {
+    const [trail, head] = [this.#trails[at], /** @type {HTMLElement} */ (this.heads.children[at])];
+    const [halfWidth, halfHeight] = this.#size.map((length) => length / 2);
+    const [x, y] = trail.at(step);
+    head.hidden = Number.isNaN(x);
+    const [across, down] = [x - halfWidth, y - halfHeight];
+    const outside = Math.abs(across) > halfWidth || Math.abs(down) > halfHeight;
+    const pull = outside
+      ? Math.min((halfWidth - EDGE) / Math.abs(across), (halfHeight - EDGE) / Math.abs(down))
+      : 1;
+    const [left, top] = [halfWidth + across * pull, halfHeight + down * pull];
+    head.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px)`;
+    head.classList.toggle("outside", outside);
+    const [, arrow, fate] = /** @type {HTMLElement[]} */ ([...head.children]);
+    if (outside) arrow.style.rotate = `${Math.atan2(down, across).toFixed(2)}rad`;
+    const { run } = trail;
+    const ended = step === run.x.length - 1 && FAILURES.includes(run.outcome);
+    // Among several heads the words would pile up, and the sentence above has them.
+    const words = ended ? run.outcome : outside ? "out of view" : "";
+    setText(fate, this.#trails.length === 1 ? words : "");
+    if (words)
+      fate.className = `fate ${across > 0 ? "left" : "right"} ${down > 0 ? "above" : "below"}`;
+    return !outside && !head.hidden;
   }
 }
