@@ -21,7 +21,7 @@ test-engines: .venv/test.stamp
 	scripts/install-engines.sh
 	$(BIN)/pytest tests/engines/test_*.py $(ARGS)
 
-lint: .venv/test.stamp node_modules/.stamp
+lint: .venv/test.stamp compat
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -25,7 +25,7 @@ COLORS = {
     "dark": [dark for _, dark in _hues.values()],
 }
 # From the valley to the heights.
-GROUND = {"light": ["#fffdf8", "#f7ebd6", "#e8cfa8"], "dark": ["#14110f", "#2a231d", "#4a3d30"]}
+GROUND = {"light": ["#fffefb", "#faf1e0", "#efdcbb"], "dark": ["#14110f", "#2a231d", "#4a3d30"]}
 # One for each colour. Colours that share a marker are far apart for every reader.
 MARKERS = [
     "circle",

@@ -201,8 +201,6 @@ interface Inspection {
   id: number;
   x: number[];
   y: number[];
-  params: Settings;
-  mathml: string[];
   details: Details;
 }
 interface Ensemble {

@@ -37,13 +37,18 @@ class Screen:
 
     def ready(self):
         # A locator, since an element handle would keep its whole panel in memory.
-        self.page.locator(".contourlevel, .scene .gl-container").first.wait_for(state="attached")
+        self.page.locator(".refined, .scene .gl-container").first.wait_for(state="attached")
 
-    def state(self, name, expression="value"):
+    def answered(self):
+        """Waits for the answer to what is entered. It is "current", "held" or "refused"."""
+        playground = self.page.locator("#playground:not([data-race=waiting])")
+        return playground.get_attribute("data-race")
+
+    def state(self, name, expression="value", module="state"):
         """An expression on one of the page's signals."""
         script = f"""async () => {{
             const root = document.querySelector("script[type=module]").src;
-            const {{ value }} = (await import(new URL("../core/state.js", root))).{name};
+            const {{ value }} = (await import(new URL("../core/{module}.js", root))).{name};
             return {expression};
         }}"""
         return self.page.evaluate(script)
@@ -61,6 +66,14 @@ class Screen:
     def type(self, label, text):
         self.field(label).fill(text)
         self.field(label).press("Enter")
+
+    def type_slowly(self, label, text, pause=0):
+        """Replaces a field's text key by key, and lets the page answer each key."""
+        self.field(label).press("ControlOrMeta+a")
+        for letter in text:
+            self.page.keyboard.type(letter)
+            self.page.wait_for_timeout(pause)
+            self.answered()
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()

@@ -15,12 +15,6 @@ SUMS = """cells => cells.map(cell => [
 ])"""
 CUT_OFF = """root => [root, ...root.querySelectorAll(".sum")]
     .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.textContent)"""
-LINK_STYLES = """async () => {
-    if (document.querySelector("link[href$='/workings.css']")) return;
-    const link = document.querySelector("link[rel=stylesheet]").cloneNode();
-    link.href = new URL("workings.css", link.href);
-    await new Promise(loaded => { link.onload = loaded; document.head.append(link); });
-}"""
 
 
 def heading(screen):
@@ -35,7 +29,6 @@ def test_adams_sums_work_out_and_keep_their_place(visit, post, width, height):
     )
     page, heights = screen.page, set()
     expect(heading(screen)).to_have_text("Step t = 1")
-    page.evaluate(LINK_STYLES)
     page.set_viewport_size({"width": width, "height": height})
     for step in (1, 2, 9, 37, 88, 123, 199):
         screen.seek(step)
@@ -60,7 +53,6 @@ def test_the_longest_numbers_are_not_cut_off(visit, width):
     screen = visit(race, view={"panel": "step", "step": 9}, viewport={"width": 900, "height": 740})
     page = screen.page
     expect(heading(screen)).to_have_text("Step t = 10")
-    page.evaluate(LINK_STYLES)
     page.set_viewport_size({"width": width, "height": 740})
     screen.seek(0)
     expect(heading(screen)).to_have_text("Step t = 1")

@@ -127,7 +127,7 @@ class Card {
   }
 
   /** @returns {Control} */
-  actions() {
+  buttons() {
     const { id, owner } = this;
     const index = order().indexOf(id);
     /** @param {string} text @param {string} verb @param {() => void} act @param {boolean} disabled */
@@ -173,7 +173,7 @@ class Card {
     const clipping = ["clip_norm", "clip_value"].map((name) =>
       numberField(name.replace("_", " "), bound(`${at}/${name}`), "off"),
     );
-    const settings = [scheduleControls(this.id, owner), ...clipping, this.label(), this.actions()];
+    const settings = [scheduleControls(this.id, owner), ...clipping, this.label(), this.buttons()];
     if (!entry) return settings;
     return [
       ...parameterSliders(entry.params, at, owner),

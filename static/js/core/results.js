@@ -1,7 +1,5 @@
 import { Answer } from "./answer.js";
-import { catalog, entryOf } from "./catalog.js";
 import { entered } from "./entered.js";
-import { read } from "./formulas.js";
 import { idOf, kindKey, ORDER, SURFACE, valuesOf } from "./keys.js";
 import { unpack } from "./packing.js";
 import { restartWithNextRace } from "./player.js";
@@ -46,12 +44,9 @@ export const ensemble = new Answer((asked, signal) =>
 
 /** Inside each step of one optimizer. @type {Answer<Scenario, Inspection>} */
 export const inspection = new Answer(async (scenario, signal) => {
-  const [spec] = scenario.optimizers;
-  const [{ runs }, { mathml }] = await Promise.all([
-    ask("api/v1/trajectories", { ...scenario, details: true }, { signal, slow: true }),
-    read("rule", spec.rule ?? entryOf(catalog.optimizers, spec.name)?.formula ?? "", spec.params),
-  ]);
-  return { ...runs[0], id: spec.color, mathml, params: spec.params, scenario };
+  const asked = { ...scenario, details: true };
+  const { runs } = await ask("api/v1/trajectories", asked, { signal, slow: true });
+  return { ...runs[0], id: scenario.optimizers[0].color, scenario };
 }, {});
 
 /** A new surface is seen whole and from its start, and the followed run stays the same one. */

@@ -63,7 +63,7 @@ export function mountInspector() {
   const showStep = () => {
     const inspected = inspection.current;
     const run = race.value?.runs.find(({ id }) => id === inspected?.id);
-    if (!inspected || !run) return;
+    if (!inspected || !run) return showWorkings(byId("workings"), null, 0);
     const step = Math.min(Math.floor(stepOf(run)), inspected.x.length - 2);
     chart.reveal(stepOf(run) / Math.max(1, inspected.x.length - 1));
     if (step === written || (playing.value && performance.now() - writtenAt < WHILE_PLAYING_MS))

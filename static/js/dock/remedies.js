@@ -48,7 +48,7 @@ class Line {
   constructor(id) {
     this.id = id;
     this.words = el("span", { id: `remedy-${id}` });
-    this.tryIt = button("Try it", () => this.#try(), { "aria-describedby": this.words.id });
+    this.tryIt = button("Try it", () => this.#apply(), { "aria-describedby": this.words.id });
     this.undo = button("Undo", undo);
     this.element = el("div", { className: "remedy" }, this.words, this.tryIt, this.undo);
   }
@@ -62,7 +62,7 @@ class Line {
     return remediesNow()?.[this.run?.index ?? -1];
   }
 
-  #try() {
+  #apply() {
     const { remedy, id } = this;
     if (!remedy) return;
     // Here a label goes on following its settings, unless the user has typed it.
