@@ -16,7 +16,8 @@ def _with(
 ) -> Scenario:
     pinned = plan.pinned()
     optimizers = [
-        spec.model_copy(update={"lr": lr}) for spec, lr in zip(pinned.optimizers, rates, strict=True)
+        spec.model_copy(update={"lr": lr})
+        for spec, lr in zip(pinned.optimizers, rates, strict=True)
     ]
     surface = pinned.surface.model_copy(update={"domain": domain})
     return pinned.model_copy(update={"optimizers": optimizers, "start": start, "surface": surface})
