@@ -112,7 +112,7 @@ export class Labels {
           color &&
           grid.count({ left: x, top: y, width: 0, height: 0 }, 2 * CELL, ~(1 << (at % 32)));
         for (const [across, down] of SIDES) {
-          const gap = anchors.length < 4 ? 11 : 6;
+          const gap = anchors.length < 4 ? size : 6;
           const left = x + across * (gap + shape.width / 2) - shape.width / 2;
           const top = y + down * (gap + shape.height / 2) - shape.height / 2;
           const box = { left, top, ...shape };

@@ -88,6 +88,7 @@ export function mountRace() {
   whileOpen(
     "race",
     (shown) => {
+      byId("loss").style.setProperty("--runs", shown.runs.length);
       showScoreboard(shown);
       drawLoss(chart, shown);
       reveal();

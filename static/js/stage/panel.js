@@ -117,15 +117,12 @@ export class Panel {
       ),
     );
     const hint = this.isFirst ? (offered.has("start") ? "start: drag me" : "start") : undefined;
-    const start = spot(frame.pixelOf(...shown.scenario.start), hint);
-    const paths = this.trails.labelled(this.runs.length > 1);
+    const [x, y] = frame.pixelOf(...shown.scenario.start);
+    const radius = 0.6 * fontSize();
+    const ring = { left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius };
+    const lines = [...this.trails.labelled(this.runs.length > 1), spot([x, y], hint), ...notes];
     if (this.isFirst)
-      this.labels.place(
-        [...paths, start, ...notes],
-        frame.width,
-        frame.height,
-        this.#marked.strips,
-      );
+      this.labels.place(lines, frame.width, frame.height, [...this.#marked.strips, ring]);
   }
 
   /** @param {CanvasRenderingContext2D} pen */

@@ -1,18 +1,13 @@
 import { appearance } from "../core/appearance.js";
 import { style } from "../core/catalog.js";
 import { el, fill, setText } from "../core/dom.js";
-import { badge, baseLayout, groundScale, ink, PLOT_CONFIG } from "../core/ink.js";
+import { badge, baseLayout, groundScale, ink, PLOT_CONFIG, plainText } from "../core/ink.js";
 import { brief } from "../core/numbers.js";
 import { rowsOf } from "../core/picture.js";
 import { changeDetector } from "../core/signal.js";
 import { look, race, view } from "../core/state.js";
+import { boxOf, homeCamera } from "./camera.js";
 import { Trails } from "./trails.js";
-
-const HOME_CAMERA = {
-  eye: { x: -0.55, y: -1.45, z: 1.05 },
-  center: { x: 0, y: 0, z: -0.24 },
-  up: { x: 0, y: 0, z: 1 },
-};
 
 /** @type {boolean | undefined} */
 let supported;
@@ -64,6 +59,8 @@ export class Scene {
   /** @type {Picture | null} */
   #picture = null;
   #subject = "";
+  /** @type {View["camera"]} */
+  #home = null;
   #restyled = changeDetector();
   #renamed = changeDetector();
   #cameraMoved = changeDetector();
@@ -104,7 +101,8 @@ export class Scene {
     if (!picture) return;
     const size = { width: this.area.clientWidth, height: this.area.clientHeight };
     const restyled = this.#restyled(size, view.value.logHeight, appearance.value);
-    const camera = view.value.camera ?? HOME_CAMERA;
+    this.#home = homeCamera(boxOf(picture.domain), size.width / size.height);
+    const camera = view.value.camera ?? this.#home;
     if (picture !== this.#picture || restyled) {
       [this.#picture, this.#subject] = [picture, subjectOf(race.value)];
       await Plotly.react(
@@ -138,7 +136,7 @@ export class Scene {
           Math.abs(other.eye[axis] - eye[axis]) + Math.abs(other.center[axis] - center[axis]) <
           1e-4,
       );
-    if (same(view.value.camera ?? HOME_CAMERA)) return;
+    if (same(view.value.camera ?? this.#home)) return;
     this.#cameraMoved({ eye, center, up });
     look({ camera: { eye, center, up } });
   }
@@ -163,7 +161,7 @@ export class Scene {
         y,
         z,
         surfacecolor: levels,
-        cmin: -0.35,
+        cmin: -0.5,
         cmax: 0.9,
         colorscale: groundScale(),
         showscale: false,
@@ -171,8 +169,8 @@ export class Scene {
       },
       contours: { x: { highlight: false }, y: { highlight: false }, z: rings },
       lighting: {
-        ambient: appearance.value.theme === "dark" ? 1 : 0.75,
-        diffuse: 0.35,
+        ambient: appearance.value.theme === "dark" ? 1 : 0.86,
+        diffuse: 0.22,
         specular: 0.02,
       },
     };
@@ -181,9 +179,9 @@ export class Scene {
   /** @param {Picture} picture @param {Loose} camera */
   #axes({ domain, relief, weights }, camera) {
     const axis = (/** @type {string} */ text, /** @type {number[]} */ range) => ({
-      title: { text },
+      title: { text: plainText(text) },
       range: [...range],
-      gridcolor: ink().grid,
+      gridcolor: ink().contour,
       showbackground: false,
       zeroline: false,
       showspikes: false,
@@ -194,8 +192,6 @@ export class Scene {
       relief.base +
       relief.scale *
         (view.value.logHeight ? Math.expm1(height * relief.top) : height * Math.expm1(relief.top));
-    const [across, along] = domain.map(([low, high]) => high - low);
-    const unit = 1.45 / Math.max(across, along);
     return {
       xaxis: axis(weights[0], domain[0]),
       yaxis: axis(weights[1], domain[1]),
@@ -205,7 +201,7 @@ export class Scene {
         ticktext: ticks.map((height) => brief(lossAt(height), 2)),
       },
       aspectmode: "manual",
-      aspectratio: { x: across * unit, y: along * unit, z: 0.5 },
+      aspectratio: boxOf(domain),
       camera: structuredClone(camera),
       dragmode: "turntable",
       hovermode: false,

@@ -1,5 +1,6 @@
 import { cleared, el, setText } from "../core/dom.js";
 import { boldness, colorOf, markerOf, tinted } from "../core/ink.js";
+import { clamp } from "../core/numbers.js";
 import { stepOf } from "../core/player.js";
 
 const EDGE = 11;
@@ -155,14 +156,13 @@ export class Trails {
     head.hidden = Number.isNaN(x);
     const [across, down] = [x - halfWidth, y - halfHeight];
     const outside = Math.abs(across) > halfWidth || Math.abs(down) > halfHeight;
-    const pull = outside
-      ? Math.min((halfWidth - EDGE) / Math.abs(across), (halfHeight - EDGE) / Math.abs(down))
-      : 1;
-    const [left, top] = [halfWidth + across * pull, halfHeight + down * pull];
+    const [left, top] = [x, y].map((place, axis) =>
+      outside ? clamp(place, EDGE, this.#size[axis] - EDGE) : place,
+    );
     head.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px)`;
     head.classList.toggle("outside", outside);
     const [, arrow, fate] = /** @type {HTMLElement[]} */ ([...head.children]);
-    if (outside) arrow.style.rotate = `${Math.atan2(down, across).toFixed(2)}rad`;
+    if (outside) arrow.style.rotate = `${Math.atan2(y - top, x - left).toFixed(2)}rad`;
     const { run } = trail;
     const ended = step === run.x.length - 1 && FAILURES.includes(run.outcome);
     // Among several heads the words would pile up, and the sentence above has them.

@@ -1,0 +1,35 @@
+// Where the 3-D view is first seen from.
+
+/** Of half of Plotly's vertical field of view. */
+const TANGENT = Math.tan(Math.PI / 8);
+/** The share of the width and of the height that is left once the axes' numbers have their room. */
+const FILLED = [0.74, 0.92];
+const [TURN, TILT] = [-0.35, 0.56];
+
+/** The sides of the box that holds the surface, at equal scale on x and y. @param {Domain} domain */
+export function boxOf(domain) {
+  const [across, along] = domain.map(([low, high]) => high - low);
+  const unit = 1.45 / Math.max(across, along);
+  return { x: across * unit, y: along * unit, z: 0.5 };
+}
+
+/** @param {number[]} a @param {number[]} b */
+const dot = (a, b) => a.reduce((sum, value, at) => sum + value * b[at], 0);
+
+/** As near as shows the whole box. @param {ReturnType<typeof boxOf>} box @param {number} shape width over height */
+export function homeCamera(box, shape) {
+  const [sin, cos] = [Math.sin(TURN), Math.cos(TURN)];
+  const back = [sin * Math.cos(TILT), -cos * Math.cos(TILT), Math.sin(TILT)];
+  const right = [cos, sin, 0];
+  const up = [-sin * Math.sin(TILT), cos * Math.sin(TILT), Math.cos(TILT)];
+  // Perspective enlarges the near edge, which is the lowest on screen, so it aims below the middle.
+  const center = { x: 0, y: 0, z: -0.16 };
+  const distances = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((corner) => {
+    const point = [box.x, box.y, box.z].map((side, axis) => side * (((corner >> axis) & 1) - 0.5));
+    point[2] -= center.z;
+    const reaches = [dot(point, right) / shape / FILLED[0], dot(point, up) / FILLED[1]];
+    return reaches.map((reach) => dot(point, back) + Math.abs(reach) / TANGENT);
+  });
+  const [x, y, z] = back.map((part) => part * Math.max(...distances));
+  return { eye: { x, y, z: z + center.z }, center, up: { x: 0, y: 0, z: 1 } };
+}
