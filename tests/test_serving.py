@@ -139,12 +139,19 @@ def test_headers_are_strict_and_cors_is_off(server):
     assert "frame-ancestors 'self'" in page.headers["Content-Security-Policy"]
     assert "Access-Control-Allow-Origin" not in page.headers
     assert "frame-ancestors *" in server.client.get("/embed").headers["Content-Security-Policy"]
-    script = server.client.get(re.search(r'src="\.([^"]+plotly.min.js)"', page.text)[1])
+    static = re.search(r'src="\.(/static/\w+)/', page.text)[1]
+    script = server.client.get(f"{static}/vendor/plotly.min.js")
     assert (script.headers["Content-Encoding"], script.headers["Cache-Control"][-9:]) == (
         "gzip",
         "immutable",
     )
     assert server.client.get("/static/x/%2e%2e/pyproject.toml").status_code == 404
+
+
+def test_a_lesson_asks_for_all_its_scripts_at_once(server):
+    page = server.client.get("/lessons/momentum").text
+    preloaded = re.findall(r'modulepreload" href="\.\./static/\w+/([^"]+)"', page)
+    assert {"js/pages/lesson-flow.js", "js/playground.js", "boot.js"} <= set(preloaded)
 
 
 def test_settings_come_from_the_environment():

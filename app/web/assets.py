@@ -26,7 +26,7 @@ FOR_GOOD = "public, max-age=31536000, immutable"
 # Not the system's table, which on Windows can call a script plain text.
 _TYPES = mimetypes.MimeTypes()
 _SUFFIXES = (".js", ".css", ".svg")
-_IMPORT = re.compile(r'^(?:import|\}).*"(\.[^"]+)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^(?:import|\}).*"(\.[^"]+)"(?:;$|\))', re.MULTILINE)
 _CODE = Path(__file__).parent.parent
 
 

@@ -1,8 +1,12 @@
 import pytest
+from playwright.sync_api import expect
 
 from ..harness import WEBGL, chromium
 from ..links import link
 from .screen import Screen
+
+# As patient as `Screen`, so that a busy machine fails nothing.
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="session")

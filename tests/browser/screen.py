@@ -57,6 +57,10 @@ class Screen:
         """The scenario of the race on screen."""
         return self.state("race", "value.scenario")
 
+    def losses(self):
+        """Each run's final loss."""
+        return self.state("race", "value.runs.map((run) => run.loss.at(-1))")
+
     def linked(self):
         return unlink(self.page.url) if "#" in self.page.url else {}
 

@@ -2,6 +2,8 @@ import pytest
 from descent_lab.lessons.loader import load_course
 from playwright.sync_api import expect
 
+from ..harness import wait_until
+
 COURSE = load_course()
 FIELD_LABELS = {"lr": "rate", "batch_size": "batch"}
 
@@ -64,6 +66,18 @@ def test_figures_and_claims_follow_the_run_into_the_playground(visit):
     screen.page.click("#full")
     expect(screen.field("Surface")).to_be_visible()
     expect(screen.field("Optimizer 1 rate")).to_have_value("0.04")
+
+
+def test_a_prediction_made_before_the_scripts_have_loaded_counts(browser, server):
+    with browser.new_context() as context:
+        page, held = context.new_page(), []
+        page.route("**/js/playground.js", lambda route: held.append(route))  # noqa: PLW0108
+        page.goto(f"{server.lan_url}/lessons/momentum", wait_until="commit")
+        page.locator(".option").nth(1).click()
+        wait_until(lambda: page.wait_for_timeout(10) or held)
+        held[0].continue_()
+        expect(page.locator(".option").nth(1)).to_have_attribute("aria-pressed", "true")
+        expect(page.locator(".experiment.active [data-holds=true]").first).to_be_visible()
 
 
 def test_pasted_numbers(visit):

@@ -3,6 +3,7 @@ import { all, byId, el, fill } from "../core/dom.js";
 import { open } from "../core/history.js";
 import { PLOT_CONFIG } from "../core/ink.js";
 import { encode } from "../core/link.js";
+import { loadPlotly } from "../core/plotly.js";
 import { qrImage, roomAddresses } from "../core/room.js";
 import { ask, notice, Refusal, ROOT } from "../core/server.js";
 import { DEFAULT_VIEW, race, view } from "../core/state.js";
@@ -42,6 +43,7 @@ async function save(format) {
   }
   if (format === "png" || format === "svg") {
     const figure = await ask("api/v1/exports/figure", exported(), { slow: true });
+    await loadPlotly();
     const options = { format, width: 1200, height: 560, scale: format === "png" ? 2 : 1 };
     return download(
       await Plotly.toImage({ ...figure, config: PLOT_CONFIG }, options),

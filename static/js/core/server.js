@@ -70,13 +70,21 @@ async function within(milliseconds, signal, task) {
   }
 }
 
+/** The request or its reply was lost or damaged on the way. */
+class Lost extends Error {}
+
+/** @param {unknown} cause @returns {never} */
+function lost(cause) {
+  throw new Lost("The server cannot be reached.", { cause });
+}
+
 /**
  * One request, with the whole of its reply.
  * @param {string} path @param {RequestInit} init @param {Format} as @param {AbortSignal} signal
  */
 async function exchange(path, init, as, signal) {
-  const reply = await fetch(new URL(path, ROOT), { ...init, signal });
-  const content = await (reply.ok ? reply[as]() : reply.json().catch(() => ({})));
+  const reply = await fetch(new URL(path, ROOT), { ...init, signal }).catch(lost);
+  const content = await (reply.ok ? reply[as]().catch(lost) : reply.json().catch(() => ({})));
   const wait = Number(reply.headers.get("Retry-After"));
   return { ok: reply.ok, status: reply.status, content, wait };
 }
@@ -109,7 +117,7 @@ export async function ask(
       mark(reply.wait ? "busy" : "offline");
       wait = reply.wait || wait;
     } catch (error) {
-      if (error instanceof Refusal || signal.aborted) throw error;
+      if (!(error instanceof Lost) || signal.aborted) throw error;
       mark("offline");
     }
     await pause(wait, signal);
@@ -144,7 +152,8 @@ export async function askQuietly(path, body, seconds, signal) {
       if (reply.ok) return reply.content;
       if (!TRY_LATER.includes(reply.status)) break;
       wait = Math.max(2 * wait, reply.wait);
-    } catch {
+    } catch (error) {
+      if (!(error instanceof Lost)) throw error;
       wait *= 2;
     }
   }
