@@ -30,7 +30,7 @@ def test_races_tuning_and_the_league_keep_colours(post):
     assert stated(post("trajectories", body)) == STATED
     assert stated(post("tune", body | {"budget": 16})) == STATED
     league = post("league", body | {"budget": 16, "surfaces": ["bowl", "linear_regression"]})
-    assert [stated(fixture) for fixture in league["fixtures"]] == [STATED] * 2
+    assert [stated(fixture) for fixture in league["fixtures"]] == [PLACES] * 2
 
 
 def test_remedies_keep_colours_even_when_they_change_the_optimizer(post):
@@ -57,9 +57,12 @@ def test_a_shared_or_unknown_colour_is_refused(post, route, color):
 
 
 @pytest.mark.parametrize("animated", [False, True])
-def test_figures_use_each_runs_colour_marker_and_dashes(result, animated):
-    dashes = ["9px,3px,2px,3px", "7px,3px", "solid"]
-    for run, place, ink, dash in zip(result.runs, PLACES, INKS, dashes, strict=True):
+def test_figures_use_each_runs_colour_marker_and_dashes(animated):
+    dashes = {6: "9px,3px,2px,3px", 4: "7px,3px", 1: "solid"}
+    optimizers = [spec | {"color": place} for spec, place in zip(OPTIMIZERS, dashes, strict=True)]
+    result = lab.run(surface="himmelblau", steps=40, optimizers=optimizers)
+    for run, (place, dash) in zip(result.runs, dashes.items(), strict=True):
+        ink = COLORS["light"][place]
         path, head, curve, tip = result.figure(animated).select_traces({"name": run.label})
         assert {path.line.color, curve.line.color, head.marker.color, tip.marker.color} == {ink}
         assert (head.marker.symbol, curve.line.dash) == (MARKERS[place], dash)

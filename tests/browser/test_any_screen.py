@@ -61,7 +61,7 @@ def test_other_pages_are_accessible_and_fit_a_phone(visit, path):
 def test_on_a_phone_a_tap_sets_the_start_and_a_swipe_scrolls(visit):
     screen = visit(**PHONE)
     assert screen.page.evaluate("document.documentElement.scrollWidth") == 390
-    x, y = screen.centre(".panel:nth-child(4) .area")
+    x, y = screen.centre(".area")
     screen.page.touchscreen.tap(x, y + 30)
     screen.until(lambda: screen.scenario()["start"][1] < 0)
     start = screen.scenario()["start"]
@@ -95,9 +95,10 @@ def test_the_keyboard_moves_the_start_and_a_slider(visit):
     screen = visit()
     screen.page.locator(".handle").first.press("ArrowRight")
     screen.until(lambda: screen.scenario()["start"][0] > -4)
+    rate = screen.scenario()["optimizers"][0]["lr"]
     for _ in range(3):
         screen.field("Optimizer 1 rate slider").press("ArrowLeft")
-    screen.until(lambda: screen.scenario()["optimizers"][0]["lr"] < 0.067)
+    screen.until(lambda: screen.scenario()["optimizers"][0]["lr"] < 0.96 * rate)
 
 
 def test_reduced_motion_opens_on_the_finished_race(visit):

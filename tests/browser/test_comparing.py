@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 
 def test_tune_all_gives_each_its_best_rate(visit):
-    screen = visit()
+    screen = visit({})
     screen.click("Tune all")
     screen.until(lambda: screen.state("race", "value.runs[0].settled_at <= 60"))
     expect(screen.page.locator("#evidence tbody tr")).to_have_count(4)

@@ -5,20 +5,26 @@ from playwright.sync_api import expect
 def test_it_opens_playing_and_dragging_the_start_changes_the_paths(visit):
     screen = visit()
     assert screen.page.evaluate("isSecureContext") is False
-    assert screen.page.locator(".panel").count() == 4
+    assert screen.page.locator(".panel").count() == 1
+    # However late this looks, the clock has only got there by playing.
+    screen.until(lambda: screen.step() > 3)
+    screen.seek(0)
     before = screen.pixels()
+    screen.click("Play")
     screen.until(lambda: screen.step() > 3 and screen.pixels() != before)
     screen.seek(300)
     before = screen.pixels()
-    screen.drag(screen.centre(".handle"), 60, 100)
+    handle, (_, middle) = screen.centre(".handle"), screen.centre(".area")
+    screen.drag(handle, 60, middle + 40 - handle[1])
     screen.until(lambda: screen.scenario()["start"][1] < 0)
     assert screen.pixels() != before
     assert screen.failed == []
 
 
 def test_transport(visit):
-    screen = visit()
+    screen = visit({"steps": 50_000}, view={"speed": 0.25})
     screen.click("Pause")
+    expect(screen.field("Play")).to_be_visible()
     screen.seek(10)
     screen.click("One step forward")
     assert screen.step() == 11
@@ -27,9 +33,9 @@ def test_transport(visit):
     assert screen.step() == 9
     screen.field("Speed").select_option("4")
     screen.click("Play")
-    screen.until(lambda: screen.step() == 300)
+    screen.until(lambda: screen.step() == 50_000)
     screen.click("Overlay")
-    assert screen.page.locator(".tag").all_inner_texts() == ["GD", "Momentum", "RMSprop", "Adam"]
+    expect(screen.page.locator("#stage .tag")).to_have_text(["GD", "Momentum", "RMSprop", "Adam"])
 
 
 def test_paths_stay_in_register_with_the_ground_through_zoom_pan_and_resize(visit):
@@ -40,13 +46,13 @@ def test_paths_stay_in_register_with_the_ground_through_zoom_pan_and_resize(visi
         screen.until(
             lambda: (
                 (ranges := screen.ranges())[0] == ranges[1]
-                and screen.state("picture", "value.domain") == ranges[0]
+                and screen.state("picture", "value.reply.domain", module="picture") == ranges[0]
             )
         )
         screen.until(
             lambda: (
                 screen.centre(".head .marker")
-                == pytest.approx(screen.centre(".ground .point"), abs=1.5)
+                == pytest.approx(screen.centre(".marks .point"), abs=1.5)
             )
         )
         (left, right), (bottom, top) = screen.ranges()[0]
@@ -65,7 +71,6 @@ def test_paths_stay_in_register_with_the_ground_through_zoom_pan_and_resize(visi
         before = screen.ranges()
         change()
         screen.until(lambda before=before: screen.ranges() != before)
-        screen.page.wait_for_timeout(300)
         head_is_on_the_minimum()
 
 
@@ -75,7 +80,7 @@ def test_a_diverging_run_leaves_the_view_and_the_axes_stay_put(visit):
     before = screen.ranges()
     screen.type("Optimizer 1 rate", "1")
     expect(screen.page.locator("#scoreboard")).to_contain_text("Diverged")
-    expect(screen.page.locator(".tag").first).to_contain_text("diverged")
+    expect(screen.page.locator(".fate").first).to_have_text("diverged")
     assert screen.ranges() == before
 
 
@@ -92,15 +97,17 @@ def test_typed_numbers_are_taken_exactly(visit, typed, value):
 def test_a_bad_number_stays_with_its_reason(visit):
     screen = visit()
     screen.type("condition", "1,000")
-    expect(screen.page.locator(".problem:visible")).to_contain_text("could be 1000 or 1.000")
+    problems = screen.page.locator(".problem:visible")
+    expect(problems).to_contain_text("could be 1000 or 1.000")
     screen.type("Optimizer 1 rate", "-1")
-    expect(screen.page.locator("#notice")).to_contain_text("Optimizer 1 lr")
+    expect(problems).to_contain_text(["could be 1000 or 1.000", "It must be greater than"])
     assert [screen.field(name).input_value() for name in ("condition", "Optimizer 1 rate")] == [
         "1,000",
         "-1",
     ]
     screen.field("Optimizer 1 rate slider").fill("200")
-    expect(screen.page.locator("#notice")).to_be_hidden()
+    expect(problems).to_have_count(1)
+    expect(problems).to_contain_text("could be 1000 or 1.000")
 
 
 def test_a_typed_surface_keeps_the_last_good_picture_and_gets_sliders(visit):
@@ -122,7 +129,7 @@ def test_editing_a_built_in_rule(visit):
     screen.page.locator("summary", has_text="More").first.click()
     screen.click("Edit this rule")
     screen.until(lambda: "rule" in screen.scenario()["optimizers"][0])
-    assert screen.state("race", "value.runs[0].final_loss === value.runs[1].final_loss")
+    assert screen.losses()[0] == screen.losses()[1]
     screen.field("Optimizer 1 rule").fill("w -= lr*sign(g)")
     screen.until(lambda: screen.scenario()["optimizers"][0]["params"] == {})
 
@@ -145,9 +152,9 @@ def test_the_inspector_shows_a_typed_rules_numbers(visit):
     screen = visit({"optimizers": [optimizer]}, view={"panel": "step", "step": 1})
     cell = screen.page.locator("#workings tbody tr").first.locator("td").last
     expect(cell).to_have_text("0.5⋅25+18.75= 31.25")
-    arrows = screen.pixels(".area canvas:not([class])")
+    arrows = screen.pixels(".arrows")
     screen.click("One step forward")
-    assert screen.pixels(".area canvas:not([class])") != arrows
+    assert screen.pixels(".arrows") != arrows
     screen.field("Quantity to chart").select_option("state m")
     expect(screen.page.locator("#step-chart .ytitle")).to_have_text("state m")
 
@@ -209,10 +216,9 @@ def test_thirty_switches_lose_no_plot_and_keep_memory_flat(visit):
                 screen.field("Surface").select_option(surface)
                 screen.click(mode)
                 screen.ready()
-        expect(screen.page.locator(".panel:has(.contourlevel)")).to_have_count(4)
+        expect(screen.page.locator(".refined:has(.contourlevel)")).to_have_count(4)
         # The bowl's one minimum in each panel: the last picture has been drawn.
         expect(screen.page.locator(".panel .point")).to_have_count(4)
-        screen.page.wait_for_timeout(500)
         session.send("HeapProfiler.collectGarbage")
         return session.send("Runtime.getHeapUsage")["usedSize"], session.send(
             "Memory.getDOMCounters"
@@ -226,7 +232,7 @@ def test_thirty_switches_lose_no_plot_and_keep_memory_flat(visit):
 @pytest.mark.parametrize("size", [1e-50, 1, 1e40])
 def test_the_loss_chart_holds_the_race_in_any_units(visit, size):
     screen = visit({"surface": {"formula": f"{size}*((x - 1)^2 + y^2)"}, "start": [-2, 1]})
-    assert screen.state("race", "value.runs[0].excess[0]") == pytest.approx(
+    assert screen.state("race", "value.runs[0].loss[0] - value.floor") == pytest.approx(
         10 * size, abs=0, rel=1e-6
     )
     axis = "document.querySelector('#loss .js-plotly-plot')?.layout.yaxis.range"

@@ -1,11 +1,13 @@
 """Remedies under the verdicts: trying one, undoing it, and never getting in the way."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 DIVERGES = {"optimizers": [{"name": "gd", "lr": 1}, "adam"]}
 ROUTE = "**/api/v1/remedies"
-LONGER_THAN_THE_WAIT = 1500
+LONGER_THAN_THE_WAIT = 5000
 
 
 def named(screen, name):
@@ -14,6 +16,17 @@ def named(screen, name):
 
 def asked(screen):
     return [each.post_data_json for each in screen.requests if each.url.endswith("/remedies")]
+
+
+def with_clock(page):
+    page.clock.install()
+
+
+def let_the_wait_pass(screen):
+    """Needs `with_clock`. Any request that was due has been seen by the end of it."""
+    screen.page.clock.fast_forward(LONGER_THAN_THE_WAIT)
+    with screen.page.expect_request("**/healthz"):
+        screen.page.evaluate("fetch('/healthz').then(() => {})")
 
 
 def holding(held, url=ROUTE, **options):
@@ -26,8 +39,8 @@ def holding(held, url=ROUTE, **options):
 
 
 def test_a_remedy_is_tried_and_undone_by_keyboard(visit):
-    screen = visit(DIVERGES)
-    before, line = screen.scenario(), screen.page.locator("tbody tr:first-child .verdict .remedy")
+    screen = visit(DIVERGES, before=with_clock)
+    before, line = screen.scenario(), screen.page.locator(".advice .remedy")
     expect(line).to_contain_text("Lower the rate to 0.06: it settles at step 73.")
     named(screen, "Try it").press("Space")
     expect(line).to_contain_text("Done.")
@@ -40,8 +53,8 @@ def test_a_remedy_is_tried_and_undone_by_keyboard(visit):
     expect(named(screen, "Try it")).to_be_focused()
     assert screen.scenario() == before
     expect(named(screen, "Undo")).to_have_count(0)
-    screen.page.wait_for_timeout(LONGER_THAN_THE_WAIT)
-    assert asked(screen) == [before]
+    let_the_wait_pass(screen)
+    assert asked(screen) == [json.loads(screen.state("race", "JSON.stringify(value.scenario)"))]
 
 
 def test_remedies_are_undone_in_turn(visit):
@@ -90,16 +103,15 @@ def test_a_remedy_never_shows_beside_another_race(visit):
 
 
 def test_the_page_asks_only_when_a_still_race_needs_it(visit):
-    screen = visit({"optimizers": ["gd"]})
-    screen.page.wait_for_timeout(LONGER_THAN_THE_WAIT)
+    screen = visit({"optimizers": ["gd"]}, before=with_clock)
+    let_the_wait_pass(screen)
     assert asked(screen) == []
-    screen.field("Optimizer 1 rate").evaluate("""async input => {
-        for (const rate of [2, 3, 4, 5, 6]) {
-            input.value = rate;
-            input.dispatchEvent(new Event("change", {bubbles: true}));
-            await new Promise(done => setTimeout(done, 100));
-        }
-    }""")
+    screen.page.clock.pause_at(screen.page.evaluate("Date.now()") / 1000 + 600)
+    for rate in "23456":
+        screen.type("Optimizer 1 rate", rate)
+        screen.answered()
+        screen.page.clock.run_for(300)
+    screen.page.clock.resume()
     expect(named(screen, "Try it")).to_be_visible()
     assert [each["optimizers"][0]["lr"] for each in asked(screen)] == [6]
 
@@ -107,13 +119,14 @@ def test_the_page_asks_only_when_a_still_race_needs_it(visit):
 @pytest.mark.parametrize(("status", "requests"), [(503, 2), (422, 1)])
 def test_a_busy_or_refusing_server_is_not_mentioned(visit, status, requests):
     def refuse(page):
+        with_clock(page)
         reply = {"status": status, "headers": {"Retry-After": "1"}, "json": {"detail": "No."}}
         page.route(ROUTE, lambda route: route.fulfill(**reply), times=1)
 
     screen = visit(DIVERGES, before=refuse)
     screen.until(lambda: screen.failed)
     assert screen.page.text_content("#connection") == ""
-    screen.page.wait_for_timeout(2 * LONGER_THAN_THE_WAIT)
+    let_the_wait_pass(screen)
     expect(named(screen, "Try it")).to_have_count(requests - 1)
     expect(screen.page.locator("#notice")).to_be_hidden()
     assert len(asked(screen)) == requests
@@ -144,7 +157,7 @@ def test_a_run_that_nothing_helps_says_so(visit):
 
 @pytest.mark.parametrize(("scenario", "path"), [(DIVERGES, "/embed"), (None, "/lessons/adagrad")])
 def test_lessons_and_embedded_races_offer_none(visit, scenario, path):
-    screen = visit(scenario, path)
+    screen = visit(scenario, path, before=with_clock)
     screen.until(lambda: screen.state("race", "value?.runs.some(run => run.settled_at === null)"))
-    screen.page.wait_for_timeout(LONGER_THAN_THE_WAIT)
+    let_the_wait_pass(screen)
     assert (asked(screen), screen.page.locator(".remedy").count()) == ([], 0)

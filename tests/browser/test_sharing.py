@@ -12,7 +12,6 @@ from ..links import link
 
 STORED = Path(__file__).parent.parent / "stored"
 SCENARIO = json.loads((STORED / "scenario-v1.json").read_text())
-LOSSES = "value.runs.map(run => run.final_loss)"
 
 
 def download(screen, name):
@@ -25,7 +24,7 @@ def test_a_version_one_link_opens_whole_on_any_server(visit):
     fragment = (STORED / "link-v1.txt").read_text().strip()
     with Server("--workers", 1) as other:
         screen = visit(path=f"/{fragment}", base=other.lan_url)
-        assert screen.state("race", LOSSES) == [run.loss[-1] for run in lab.run(SCENARIO).runs]
+        assert screen.losses() == [run.loss[-1] for run in lab.run(SCENARIO).runs]
         assert (screen.step(), screen.page.locator(".panel").count()) == (12, 1)
         screen.page.locator("summary", has_text="More").first.click()
         expect(screen.field("Optimizer 1 beta")).to_have_value("0.99")
@@ -36,6 +35,7 @@ def test_a_version_one_link_opens_whole_on_any_server(visit):
 
 def test_reload_back_and_forward(visit):
     screen = visit()
+    opening = screen.scenario()["optimizers"][0]["lr"]
 
     def rate_is(value):
         screen.until(lambda: screen.state("race", "value?.scenario.optimizers[0].lr") == value)
@@ -47,14 +47,14 @@ def test_reload_back_and_forward(visit):
                 screen.linked() and screen.linked()["scenario"]["optimizers"][0]["lr"] == rate
             )
         )
-    screen.click("Overlay")
-    screen.until(lambda: screen.linked()["view"] == {"mode": "overlay"})
+    screen.click("Side by side")
+    screen.until(lambda: screen.linked()["view"] == {})
     screen.page.reload()
     rate_is(0.02)
-    expect(screen.page.locator(".panel")).to_have_count(1)
+    expect(screen.page.locator(".panel")).to_have_count(4)
     for move, rate in (
         (screen.page.go_back, 0.01),
-        (screen.page.go_back, 0.07),
+        (screen.page.go_back, opening),
         (screen.page.go_forward, 0.01),
     ):
         move()
@@ -91,19 +91,19 @@ def test_a_damaged_link_says_what_is_wrong_and_is_kept(visit, fragment, words):
 
 def test_scenarios_save_and_open(visit, tmp_path):
     screen = visit(SCENARIO)
-    losses = screen.state("race", LOSSES)
+    losses = screen.losses()
     screen.click("Share")
     saved = download(screen, "Save")
     assert [run.loss[-1] for run in lab.run(saved).runs] == losses
     other = visit()
     other.page.set_input_files("#open-file", saved)
-    other.until(lambda: other.state("race", LOSSES) == losses)
+    other.until(lambda: other.losses() == losses)
     (broken := tmp_path / "broken.json").write_text('{"steps": }')
     other.page.set_input_files("#open-file", broken)
     expect(other.page.locator("#notice")).to_contain_text(
         "broken.json cannot be opened. This is not valid JSON at line 1"
     )
-    assert other.state("race", LOSSES) == losses
+    assert other.losses() == losses
 
 
 def test_exports_and_labels_that_stay_text(visit, tmp_path):
@@ -146,10 +146,11 @@ def test_exports_and_labels_that_stay_text(visit, tmp_path):
     expect(replay.page.locator(".imagelayer image")).to_be_visible()
 
 
-def test_embed_shows_the_race_alone(visit):
+def test_embed_shows_only_the_race_and_its_sliders(visit):
     screen = visit({"surface": "saddle"}, path="/embed", viewport={"width": 800, "height": 500})
     expect(screen.page.locator(".panel")).to_have_count(4)
-    expect(screen.page.locator("header, #controls:visible")).to_have_count(0)
+    expect(screen.page.locator("header, #controls select")).to_have_count(0)
+    expect(screen.field("Optimizer 1 rate")).to_be_visible()
     assert screen.page.evaluate("document.documentElement.scrollHeight") == 500
 
 

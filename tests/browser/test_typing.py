@@ -11,10 +11,10 @@ THETAS = {"surface": {"formula": r"\theta_0^2 + 3\theta_1^2"}, "optimizers": ["g
 
 def retype(screen, text, keys=False):
     """With `keys`, each half-typed text is answered before the next key."""
-    box = screen.field("Surface formula")
-    for end in range(1 if keys else len(text), len(text) + 1):
-        with screen.page.expect_response(lambda reply: reply.url.endswith("/formula")):
-            box.fill(text[:end])
+    if keys:
+        screen.type_slowly("Surface formula", text)
+    else:
+        screen.field("Surface formula").fill(text)
     screen.until(lambda: screen.scenario()["surface"].get("formula") == text)
     return screen.scenario()
 
@@ -43,8 +43,8 @@ def test_a_links_parameter_stays_one_when_the_formula_is_edited(visit):
 def test_the_panels_and_the_inspector_use_the_writers_names(visit):
     screen = visit(THETAS, view={"panel": "step"})
     page = screen.page
-    expect(page.locator(".ground .annotation-text")).to_have_text(["θ₀", "θ₁"])
-    expect(page.locator(".editor .hint")).to_have_text("The weights: θ₀ across, θ₁ up.")
+    expect(page.locator(".marks .weight")).to_have_text(["θ₀", "θ₁"])
+    expect(page.locator(".editor .hint:visible")).to_have_text("The weights: θ₀ across, θ₁ up.")
     expect(page.locator("#workings")).to_contain_text("Along θ₁")
 
 

@@ -12,9 +12,10 @@ from ..links import unlink
 
 
 class Page:
-    CONTOURS = ".panel .contourlevel"
+    CONTOURS = ".refined .contourlevel"
     START = ".handle"
     FORMULA_FAULT = ".editor mark"
+    PROBLEMS = "#controls .problem:not(:empty)"
     WORKINGS = "#workings tbody td"
     WORKINGS_MATHS = "#workings math"
     QR_CODE = "#share-qr img"
@@ -121,9 +122,17 @@ class Page:
     def step(self):
         return int(self.texts("#step")[0].partition("/")[0] or 0)
 
+    def answered(self):
+        """Waits for the answer to what is entered. It is "current", "held" or "refused"."""
+        return self.shown("#playground:not([data-race=waiting])").get_attribute("data-race")
+
+    def paths(self):
+        """The picture of the paths played so far."""
+        return self.run("return document.querySelector('.trails').toDataURL()")
+
     def scoreboard(self):
         """The text of each row."""
-        return self.run("""return [...document.querySelectorAll("#scoreboard tbody tr")]
+        return self.run("""return [...document.querySelectorAll("#scoreboard .standing")]
             .map(row => [...row.cells].map(cell => cell.textContent))""")
 
     def share_status(self):

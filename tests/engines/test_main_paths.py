@@ -16,6 +16,10 @@ RACE = {
 }
 
 
+def with_rates(gd, momentum):
+    return RACE | {"optimizers": [{"name": "gd", "lr": gd}, {"name": "momentum", "lr": momentum}]}
+
+
 @pytest.fixture
 def race(page):
     page.open("/" + link(RACE, step=1))
@@ -28,14 +32,14 @@ def scores_as_the_api(page, post):
     """Waits until the scoreboard has the figures that the API gives for a scenario."""
 
     def figures(row):
-        return [None if cell in ("never", "–") else float(cell.replace("−", "-")) for cell in row]
+        return [None if cell in ("no", "–") else float(cell.replace("−", "-")) for cell in row]
 
     def check(scenario):
         wanted = [
             [
-                pytest.approx(run["loss"][-1], rel=0.006, abs=0),
                 run["reached_at"],
                 run["settled_at"],
+                pytest.approx(run["loss"][-1], rel=0.006, abs=0),
             ]
             for run in post("trajectories", scenario)["runs"]
         ]
@@ -44,12 +48,15 @@ def scores_as_the_api(page, post):
     return check
 
 
-def test_the_page_opens_with_contours_and_the_clock_moves(page):
+def test_the_page_opens_with_contours_and_the_race_moves(page):
     page.open()
     assert len(page.drawn()) > 5
-    page.click("Play from the start")
-    began = page.step()
-    page.until(lambda: page.step() > began + 3)
+    page.until(lambda: page.step() > 3)
+    page.press(Keys.HOME)
+    page.until(lambda: page.step() == 0)
+    before = page.paths()
+    page.click("Play")
+    page.until(lambda: page.step() > 3 and page.paths() != before)
 
 
 def test_an_error_in_the_pages_own_code_is_noticed(race):
@@ -63,8 +70,34 @@ def test_an_error_in_the_pages_own_code_is_noticed(race):
 def test_a_rate_typed_key_by_key(race, scores_as_the_api):
     scores_as_the_api(RACE)
     race.retype("Optimizer 1 rate", *"0.065", Keys.ENTER)
-    scores_as_the_api(RACE | {"optimizers": [{"name": "gd", "lr": 0.065}, RACE["optimizers"][1]]})
+    scores_as_the_api(with_rates(0.065, 0.01))
     assert race.value("Optimizer 1 rate") == "0.065"
+
+
+def test_a_wrong_value_stays_with_its_reason_while_the_rest_works(race, scores_as_the_api):
+    race.retype("Optimizer 1 rate", *"-1", Keys.ENTER)
+    assert race.answered() == "held"
+    race.retype("Optimizer 2 rate", *"0.03", Keys.ENTER)
+    scores_as_the_api(with_rates(0.02, 0.03))
+    assert race.value("Optimizer 1 rate") == "-1"
+    (problem,) = race.texts(race.PROBLEMS)
+    assert problem.endswith("The race uses 0.02 meanwhile.")
+    race.retype("Optimizer 1 rate", *"0.04", Keys.ENTER)
+    scores_as_the_api(with_rates(0.04, 0.03))
+    assert (race.answered(), race.texts(race.PROBLEMS)) == ("current", [])
+
+
+def test_undo_and_redo(race, scores_as_the_api):
+    for rate in ("0.03", "0.04"):
+        race.retype("Optimizer 1 rate", *rate, Keys.ENTER)
+    for act, rate in (
+        (lambda: race.control("z"), 0.03),
+        (lambda: race.click("Undo the last change"), 0.02),
+        (lambda: race.click("Redo"), 0.03),
+    ):
+        act()
+        scores_as_the_api(with_rates(rate, 0.01))
+        assert race.value("Optimizer 1 rate") == str(rate)
 
 
 def test_a_slider_by_keyboard(race, scores_as_the_api):
@@ -137,8 +170,8 @@ def test_the_theme_changes_the_colours(race):
 def test_a_lessons_first_experiment(page):
     name, lesson = next(iter(load_course().items()))
     page.open(f"/lessons/{name}")
-    # The options are on the page before the script that listens to them.
-    page.until(lambda: page.shown(page.PREDICTION).click() or page.all(page.RIGHT_ANSWER))
+    page.shown(page.PREDICTION).click()
+    page.shown(page.RIGHT_ANSWER)
     page.shown(page.EXPERIMENT).click()
     page.until(lambda: len(page.all(page.TRUE_CLAIMS)) == len(lesson.experiments[0].claims))
     assert page.drawn()
