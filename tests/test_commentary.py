@@ -10,18 +10,15 @@ from itertools import pairwise
 import descent_lab as lab
 import numpy as np
 import pytest
+from descent_lab.experiments import commentary as module
 from descent_lab.experiments.commentary import commentary
 from descent_lab.experiments.race import race_by_data
 from descent_lab.scenario.job import Job
+from descent_lab.web.gallery import EXAMPLES
 
-OPENING = {
-    "surface": {"name": "bowl", "params": {"condition": 100}},
-    "optimizers": [
-        {"name": name, "lr": lr}
-        for name, lr in {"gd": 0.0188, "momentum": 0.0325, "rmsprop": 0.0156, "adam": 0.152}.items()
-    ],
-}
+OPENING = EXAMPLES[0].scenario
 TYPED = ["abs(x) + 3*abs(y)", "sqrt(x + 3) + y^2", "x^3 - 3*x + y^2", "x + y", "x^2 + 40*y^2"]
+SCHEDULES = ["cosine", {"name": "exponential", "unit": "step"}, {"formula": "lr*(1 - e/5)"}]
 RULES = ["w = w - lr*g", "v = 0.9*v - lr*g\nw = w + v", "w = w + lr*g", "w = w - g/(t - 9)"]
 WITHOUT_MOMENTUM = {"gd", "adagrad", "rmsprop", "adadelta"}
 NUMBER = r"(\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?)"
@@ -47,7 +44,7 @@ def random_scenario(seed):
             spec = {"rule": dice.choice(RULES)}
         spec["lr"] = dice.choice([None] * 5 + [0] + [usual * 10 ** dice.uniform(-2, 1.3)] * 4)
         if dice.random() < 0.1:
-            spec["schedule"] = dice.choice(["cosine", {"name": "exponential", "unit": "step"}])
+            spec["schedule"] = dice.choice(SCHEDULES)
         if dice.random() < 0.1:
             spec["clip_norm"] = 0.5
         if has_rows:
@@ -70,6 +67,9 @@ def examples():
     for scenario, by_data in map(random_scenario, range(400)):
         race = lab.run(scenario)
         race = race_by_data(race.plan, Job()) if by_data else race
+        found.append((race, by_data, commentary(race, by_data)))
+    for example in EXAMPLES:
+        race, by_data = example.run(Job()), "axis" in example.view
         found.append((race, by_data, commentary(race, by_data)))
     return found
 
@@ -189,6 +189,35 @@ def descended(run, _):
     assert (run.turns[-7:] >= 0).any()
 
 
+def went_negative(run, _):
+    assert run.run.rate[: len(run.moves)].min() < 0
+
+
+def widened(run, _):
+    assert (np.diff(run.loss[-8:]) > 0).all()
+    assert (run.turns[-7:] < 0).all()
+
+
+def crossed(run, _):
+    assert run.loss[-1] < (run.loss[0] + run.surface.lowest) / 2
+    assert run.optimizer.spec.name not in ("gd", "momentum")
+
+
+def crested(run, found):
+    overshot(run, found)
+    assert run.run.loss[-1] < max(other.loss[-1] for other in run.race.runs)
+
+
+def found_a_minimum(run, _):
+    assert run.run.outcome == "minimum"
+    end = [run.run.x[-1], run.run.y[-1]]
+    assert (np.abs(run.points[-1] - end) < 0.06 * np.ptp(run.surface.domain, axis=1)).all()
+
+
+def changed(run, found):
+    assert [value(found[1]), value(found[2])] == pytest.approx(run.loss[[0, -1]], rel=0.006)
+
+
 def narrowness(run, found):
     shape = run.shape(run.points[:1])
     assert shape["high"][0] / abs(shape["low"][0]) == pytest.approx(value(found[1]), rel=0.06)
@@ -199,18 +228,24 @@ CLAIMS = {
     rf"Its rate is above {NUMBER}": passed_the_limit,
     "blown up": blew_up,
     "momentum: the pushes": has_momentum,
-    "overshot: ": overshot,
+    "overshot along the way": overshot,
+    "made its rate negative": went_negative,
+    "were growing": widened,
+    "crossed the flat": crossed,
+    r"settled.*over a ridge": crested,
+    "found different minima": found_a_minimum,
+    rf"(?:rose|risen|fallen) from {NUMBER} to {NUMBER}": changed,
     rf"one slope was {NUMBER} times": evened_out,
     "hopping": hopped,
     "jostled": jostled,
     "crawling on nearly flat": crawled,
     "near a saddle": lingered,
     "come to rest in (a )?local": rested_locally,
-    "not moved": stayed,
-    "lost over 98%": decayed,
+    "not moved|stayed at the start": stayed,
+    "by over 98%": decayed,
     " stopped (at step|at epoch|between)": stopped,
     "steadily downhill|creeping": descended,
-    rf"Here it curves {NUMBER} times": narrowness,
+    rf"the ground curves {NUMBER} times": narrowness,
 }
 
 
@@ -231,7 +266,7 @@ def test_every_claim_holds_of_the_steps_shown_so_far():
 
 def test_remarks_are_few_short_and_shown_for_long_enough():
     for race, by_data, remarks in examples():
-        assert 3 <= len(remarks) <= 6
+        assert 2 <= len(remarks) <= 5
         assert (remarks[0].at, remarks[-1].at) == (0, 1)
         seconds = [12 * math.log1p(r.at * 1.6 / 0.35) / math.log(1.95 / 0.35) for r in remarks]
         assert all(later - earlier >= 2.5 - 1e-9 for earlier, later in pairwise(seconds))
@@ -242,7 +277,7 @@ def test_remarks_are_few_short_and_shown_for_long_enough():
             assert not re.search(r"\b(nan|inf|None)\b|  ", text)
             assert not (by_data and re.search(r"step \d", text))
             named = {part for part in remark.parts if isinstance(part, int)}
-            assert len(named) <= 3
+            assert len(named) <= (5 if remark.at == 1 else 3)
             assert named <= set(range(len(race.runs)))
 
 
@@ -267,23 +302,98 @@ def test_the_conclusion_names_a_true_winner_or_none():
             for index, run in enumerate(race.runs)
             if run.settled_at is not None
         }
-        denies = re.search(r"(none|neither) settled|this rate <0> did not|no target", text)
+        denies = re.search(r"(none|neither) settled|^<0> did not|no target", text)
         assert bool(denies) == (not times)
         if times:
             first = {index for index, time in times.items() if time == min(times.values())}
-            assert set(map(int, re.findall(r"<(\d+)>", text.split("settled")[0]))) <= first
+            assert set(map(int, re.findall(r"<(\d+)>", text.split("settle")[0]))) <= first
             assert not ("settled first" in text and len(first) > 1)
         if lowest := re.search(r"<(\d+)> ended lowest", text):
             assert race.runs[int(lowest[1])].loss[-1] == min(run.loss[-1] for run in race.runs)
 
 
-def test_the_opening_race_teaches_why_plain_descent_is_slow():
-    valley, zigzag, momentum, rescaling, end = told(OPENING)
-    assert "100 times more sharply" in valley
-    assert re.match(r"<0> began by zigzagging.*above 0\.02 ", zigzag)
-    assert re.match(r"<3> has settled, at step 97, and <1> at 102\. Both have momentum", momentum)
-    assert rescaling.startswith("<2> and <3> size each weight's step")
-    assert end.startswith("At these rates <3> settled first, at step 97, then <1> at 102 and <0>")
+SCOREBOARD = {
+    "still oscillating": "Oscillates",
+    "still wandering": "Wanders",
+    "still moving": "Still moving",
+    "burst out": "Bursts",
+    "local minim": "In a local minimum",
+    "at a minimum": "At ",
+    "on a saddle": "Sits on a saddle",
+    "on a maximum": "Sits on a maximum",
+    "diverged downhill": "Diverged downhill",
+    "diverged": "Diverged",
+    "left the surface": "Left the surface",
+    "non-finite": "A step is not finite",
+    "no time": "No step yet",
+    "converged": "Has converged",
+    "little headway": "Crawls|Makes little",
+    "never moved|ended at the start": "Ends exactly",
+}
+
+
+def test_the_conclusion_gives_each_run_the_fate_on_the_scoreboard():
+    checked = 0
+    for race, _, remarks in examples():
+        text = text_of(remarks[-1])
+        for who, fate in re.findall(r"(?<=[.;] )((?:<\d+>(?:, | and )?)+) ([a-z -]+)[.;]", text):
+            if fate not in ("ended lowest", "did not settle"):
+                summary = next(SCOREBOARD[key] for key in SCOREBOARD if re.search(key, fate))
+                for index in re.findall(r"\d+", who):
+                    assert re.match(summary, race.runs[int(index)].summary)
+                    checked += 1
+        assert not re.search("The other w|one more", text)
+    assert checked > 200
+
+
+POINTS = {
+    "ravine": [
+        "100 times more sharply",
+        r"<0> began by zigzagging.*above 0\.02 ",
+        "<3> has settled, at step 97, and <1> at 102. Both have momentum",
+        "<2> and <3> scale each weight's step",
+        "<3> settled first, at step 97, then <1> at 102 and <0> .* <2> was still oscillating",
+    ],
+    "saddle": ["<1> and <2> scale each", r"<0> had spent \d+ steps near a saddle"],
+    "plateau": ["<0> was crawling on nearly flat", "<1> and <2> have crossed the flat"],
+    "divergence": ["<1> were growing", r"<1> has blown up. Its rate is above 0\.08,"],
+    "noise": ["jostled", "schedule of <1> had cut its rate .* less than <0>"],
+    "wells": ["<0> has come to rest in a local", "<1> has settled.*over a ridge"],
+    "valley": ["<0> was creeping .* is unstable"],
+    "batches": ["<2> had taken 35 steps and <0> none", "<2> was being jostled"],
+    "cliff": ["exactly the same path", "<0> met a slope .* <1> met it too, but clipping"],
+    "minima": ["<0>, <1> and <2> .* different minima, which are equally deep"],
+}
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
+def test_each_race_in_the_gallery_is_told_with_its_point(example):
+    text = "\n".join(map(text_of, commentary(example.run(Job()), "axis" in example.view)))
+    for point in POINTS.get(example.name, ()):
+        assert re.search(point, text)
+
+
+@pytest.mark.parametrize(
+    ("formula", "start", "optimizers", "untrue"),
+    [
+        ("max(abs(x), abs(y))", [30, -20], ["gd"], "flat"),
+        ("x^2 + 9*y^2", [1, 1], [{"rule": "w = 0.9*w"}], "separately"),
+        ("x^2 + y^2", [1, 1], [{"name": "gd", "lr": lr} for lr in (0, 5)], "ended lowest"),
+        ("x^2 + y^2", [1, 1], [{"rule": "w = w - g/1e4", "schedule": "cosine"}], "schedule"),
+        ("x^2 + y^2", [0, 0], ["gd", "adam"], "rates"),
+        ("x^2 + y^2 + 1e6", [1, 1], [{"name": "gd", "lr": 0.01}], "1,000,000 to 1,000,000"),
+    ],
+)
+def test_what_only_looks_like_a_cause_is_not_told(formula, start, optimizers, untrue):
+    remarks = told({"surface": {"formula": formula}, "start": start, "optimizers": optimizers})
+    assert remarks
+    assert untrue not in " ".join(remarks)
+
+
+def test_a_fault_costs_the_sentence_and_not_the_race(monkeypatch, caplog):
+    monkeypatch.setattr(module, "conclusion", lambda _: 1 / 0)
+    assert told({}) == []
+    assert "ZeroDivisionError" in caplog.text
 
 
 def test_causes_come_from_what_a_rule_does_and_not_from_its_name():
@@ -314,6 +424,9 @@ def test_no_remark_depends_on_units(formula, height, length):
                 {"name": name, "lr": lr * length**2 / height} for name, lr in rates.items()
             ],
         }
-        return [re.sub(rf"(above|up to) (about )?{NUMBER}", "", text) for text in told(scenario)]
+        return [
+            re.sub(rf"(above|up to|from| to) (about )?-?{NUMBER}", "", text)
+            for text in told(scenario)
+        ]
 
     assert in_units(height, length) == in_units(1, 1)

@@ -1,124 +1,162 @@
 """The last remark: who settled first, and what became of the others, as the scoreboard has it."""
 
-from collections.abc import Iterator
-
-import numpy as np
-
 from ...runs.verdict import FAILURES
 from .facts import Facts
-from .phrases import MOST_NAMES, Parts, agree, everyone, fits, listed, names, say, spelled
+from .phrases import Parts, Sentences, agree, everyone, fits, listed, names, say, spelled
+
+_MOST_NAMES = 5
+_FATES = {
+    "Sits on a saddle": "ended on a saddle",
+    "Sits on a maximum": "ended on a maximum",
+    "Wanders with the noise": "{was} still wandering",
+    "Bursts out of a minimum": "burst out of a minimum",
+    "No step yet": "had no time for a step",
+    "Ends exactly where it began": "ended at the start",
+    "Has converged on a slope": "converged on a slope",
+    "Diverged downhill": "diverged downhill",
+    "Left the surface": "left the surface",
+    # For every other summary, the outcome says enough.
+    "minimum": "ended at a minimum",
+    "saddle": "ended on a saddle",
+    "oscillating": "{was} still oscillating",
+    "moving": "{was} still moving",
+    "stalled": "{was} making little headway",
+    "diverged": "diverged",
+    "undefined": "stopped at a non-finite step",
+}
 
 
-def _fate(facts: Facts, index: int) -> str:
-    """{was} agrees with the subject."""
-    run = facts.runs[index]
-    match run.outcome:
-        case "minimum":
-            return "ended in a local minimum" if facts.is_local(index) else "ended at a minimum"
-        case "saddle":
-            return f"ended on a {'maximum' if 'maximum' in run.summary else 'saddle'}"
-        case "oscillating":
-            is_random = facts.plan.is_random(facts.plan.optimizers[index])
-            return "{was} still wandering" if is_random else "{was} still oscillating"
-        case "moving":
-            return "{was} still moving" if len(run.x) > 1 else "had no time for a step"
-        case "stalled":
-            return "stalled" if np.ptp(run.x) or np.ptp(run.y) else "never moved"
-        case "undefined":
-            return "stopped at an undefined step"
-    return "diverged"
-
-
-def _fates(facts: Facts, runs: list[int], room: int, whole: str) -> Iterator[Parts]:
-    """What became of some runs, with at most `room` names. `whole` refers to them all."""
+def _grouped(facts: Facts, runs: list[int]) -> list[tuple[list[int], str]]:
+    """The runs that share each fate, with the words for it."""
     groups: dict[str, list[int]] = {}
     for index in runs:
-        groups.setdefault(_fate(facts, index), []).append(index)
-    told = [(group, fate.format(was=agree(group, "was", "were"))) for fate, group in groups.items()]
-    if len(runs) <= room:
-        clauses = [say(names(group), f" {fate}") for group, fate in told]
-        yield say(" ", *[piece for clause in clauses for piece in ("; ", clause)][1:], ".")
-    if len(told) == 1:
-        yield say(f" {whole} {told[0][1]}.".replace("Both never", "Neither"))
-    else:
-        counts = str(listed([f"{spelled(len(group))} {fate}" for group, fate in told])[0])
-        yield say(f" Of the rest, {counts}." if facts.settled else f" {counts.capitalize()}.")
+        run = facts.runs[index]
+        fate = _FATES.get(run.summary, _FATES[run.outcome])
+        if facts.is_local(index):
+            fate = "ended in {local}"
+        elif run.outcome == "stalled" and facts.never_moves(index):
+            fate = "never moved"
+        groups.setdefault(fate, []).append(index)
+    return [
+        (group, fate.format(was=agree(group, "was", "were"), local=facts.local_minima(group)))
+        for fate, group in groups.items()
+    ]
 
 
-def _lowest(facts: Facts) -> int | None:
-    """The run that ends clearly lower than all others, of which none has failed below it."""
-    order = sorted(range(len(facts.runs)), key=lambda index: facts.runs[index].loss[-1])
-    if len(order) < 2 or facts.runs[order[0]].outcome in FAILURES:
-        return None
-    best, second = (facts.runs[index].loss[-1] for index in order[:2])
-    return order[0] if best < second - facts.surface.tolerance else None
+def _by_name(fates: list[tuple[list[int], str]]) -> Parts:
+    clauses = [say(listed(group), f" {fate}") for group, fate in fates]
+    return say(" ", *[piece for clause in clauses for piece in ("; ", clause)][1:], ".")
 
 
-def _without_a_winner(facts: Facts) -> Iterator[Parts]:
-    runs, span = list(range(len(facts.runs))), facts.clock.span(facts.clock.end)
+def _by_count(fates: list[tuple[list[int], str]], lead: str) -> Sentences:
+    """First with each run that is alone in its fate by name, then with none."""
+    (group, fate), *others = sorted(fates, key=lambda each: -len(each[0]))
+    count = spelled(len(group))
+    head = f"{lead} {count if lead else count.capitalize()} {fate}"
+    for is_named in (len(group) > 1, False):
+        rest = [
+            say(runs[0] if is_named and len(runs) == 1 else spelled(len(runs)), f" {fate}")
+            for runs, fate in others
+        ]
+        yield say(listed([head, *rest]), ".")
+
+
+def _lowest(facts: Facts) -> Parts:
+    """Who ended clearly lowest, if that run went downhill and had a rival left to beat."""
+    runs = facts.runs
+    order = sorted(range(len(runs)), key=lambda index: runs[index].loss[-1])
+    lasted = [index for index in order if runs[index].outcome not in FAILURES]
+    if len(lasted) < 2 or lasted[0] != order[0]:
+        return []
+    to_beat = min(runs[order[1]].loss[-1], runs[0].loss[0]) - facts.surface.tolerance
+    return say(" ", order[0], " ended lowest.") if runs[order[0]].loss[-1] < to_beat else []
+
+
+def _without_a_winner(facts: Facts) -> Sentences:
+    count, span = len(facts.runs), facts.clock.span(facts.clock.end)
     rests = any(run.outcome == "minimum" for run in facts.runs)
     goal = facts.goal or " at the lowest loss" * rests
+    fates, lowest = _grouped(facts, list(range(count))), _lowest(facts)
     if facts.plan.target is None:
-        head = say("No lowest loss is known here, so there is no target to settle at.")
-    elif len(runs) == 1:
-        head = say("At this rate ", 0, f" did not settle{goal} in {span}.")
+        head = say("No lowest loss is known here, so there is no target.")
+    elif count == 1:
+        yield say(0, f" did not settle{goal} in {span}: it {fates[0][1]}.")
+        return
     else:
-        nobody = "neither" if len(runs) == 2 else "none"
-        head = say(f"At these rates {nobody} settled{goal} in {span}.")
-    if len(runs) == 1:
-        named = facts.plan.target is None
-        yield from (say(head, fate) for fate in _fates(facts, runs, int(named), "It"))
+        head = say(
+            f"At these rates, {'neither' if count == 2 else 'none'} settled{goal} in {span}."
+        )
+    most, fate = max(fates, key=lambda each: len(each[0]))
+    if len(most) < count or count == 1:
+        told = [_by_name(fates), *_by_count(fates, "")]
+        told += [say(f" {spelled(len(most)).capitalize()} of them {fate}.")] * (len(most) > 1)
+    elif fate == "never moved":
+        told = [say(" Neither moved." if count == 2 else " None moved.")]
     else:
-        lowest = _lowest(facts)
-        lead = [] if lowest is None else say(" ", lowest, " ended lowest.")
-        whole = everyone(len(runs))
-        fates = list(_fates(facts, runs, MOST_NAMES, whole))
-        # One fate for all is shorter without the names.
-        fates.sort(key=lambda fate: not str(fate[0]).startswith((f" {whole} ", " Neither ")))
-        yield from (say(head, fate, lead) for fate in fates)
-        yield from (say(head, fate) for fate in fates)
-        yield say(head, lead)
-    yield head
+        told = [say(f" {everyone(count)} {fate}.")]
+    yield from (say(head, each, end) for each in told for end in (lowest, []))
+    yield say(head, lowest)
 
 
-def _winners(facts: Facts) -> Iterator[tuple[Parts, int]]:
-    """Who settled, most fully told first, each with the names that it uses."""
-    clock, goal, settled = facts.clock, facts.goal, facts.settled
-    order = sorted(settled, key=settled.__getitem__)
-    tick = settled[order[0]]
-    first, later = [i for i in order if settled[i] == tick], [i for i in order if settled[i] > tick]
-    alone = len(facts.runs) == 1
-    who = (
-        say(everyone(len(first)).lower()) if len(first) == len(facts.runs) > 1 else names(first, 2)
-    )
+def _first(facts: Facts, first: list[int]) -> Parts:
+    tick, goal, count = facts.settled[first[0]], facts.goal, len(facts.runs)
+    when, is_all = facts.clock.when(tick), len(first) == count > 1
     if tick == 0:
-        how = f" {agree(first, 'was', 'were')} settled{goal} from the start"
-    elif len(first) > 1:
-        how = f" settled{goal} {'joint first' if later else 'together'}, at {clock.when(tick)}"
+        who = everyone(count) if is_all else names(first)
+        return say(who, f" {agree(first, 'was', 'were')} settled{goal} from the start")
+    if count == 1:
+        return say(0, f" settled{goal} at {when}")
+    if is_all:
+        how = say(f"{everyone(count).lower()} settled{goal} together")
+    elif len(first) == len(facts.settled):
+        how = say("only ", names(first), f" settled{goal}")
+    elif goal or len(first) > 1:
+        how = say(names(first), f" {agree(first, 'was', 'were')} first to settle{goal}")
     else:
-        how = f" settled{goal}{' first' * bool(later)}{',' * (not alone)} at {clock.when(tick)}"
-        who = say("only " * (not later and not alone), who)
-    head = say("At this rate " if alone else "At these rates ", who, how)
-    used = sum(isinstance(part, int) for part in who)
-    for count in range(min(len(later), MOST_NAMES - used), -1, -1):
-        then = [say(index, f" at {clock.count(settled[index])}") for index in later[:count]]
-        if rest := len(later) - count:
-            more = f"{spelled(rest)} more {'by' if rest > 1 else 'at'} "
-            then.append(say(more, clock.count(settled[later[-1]])))
-        yield say(head, say(", then ", listed(then)) if then else "", "."), used + count
+        how = say(first[0], " settled first")
+    return say("At these rates, ", how, f", at {when}")
 
 
-def _with_a_winner(facts: Facts) -> Iterator[Parts]:
+def _followers(facts: Facts, later: list[int]) -> Sentences:
+    """Those that settled after the first, with ever fewer of them by name."""
+    if not later:
+        yield []
+        return
+    clock, ticks = facts.clock, [facts.settled[index] for index in later]
+    # A count needs no unit once the sentence has given one.
+    time = clock.count if min(facts.settled.values()) else clock.when
+    if ticks[0] == ticks[-1]:
+        yield say(", then ", listed(later), f" at {time(ticks[0])}")
+    each = [say(index, f" at {time(tick)}") for index, tick in zip(later, ticks, strict=True)]
+    yield say(", then ", listed(each))
+    for named in range(len(later) - 2, -1, -1):
+        more = f"{spelled(len(later) - named)} more by {time(ticks[-1])}"
+        yield say(", then ", listed([*each[:named], more]))
+
+
+def _with_a_winner(facts: Facts) -> Sentences:
+    order = sorted(facts.settled, key=facts.settled.__getitem__)
+    first = [index for index in order if facts.settled[index] == facts.settled[order[0]]]
+    head = _first(facts, first)
+    heads = [say(head, then, ".") for then in _followers(facts, order[len(first) :])]
     rest = [index for index in range(len(facts.runs)) if index not in facts.settled]
-    others = "The other" if len(rest) == 1 else f"The other {spelled(len(rest))}"
-    for head, used in _winners(facts):
-        if not rest:
-            yield head
-            continue
-        yield from (say(head, fate) for fate in _fates(facts, rest, MOST_NAMES - used, others))
-        yield say(head, f" {others} did not settle.")
-    yield head
+    ends: list[Parts] = [[]]
+    if rest:
+        fates, others = _grouped(facts, rest), f" The other {spelled(len(rest))}"
+        ends = [_by_name(fates)]
+        if len(rest) == 1:
+            ends.append(say(" ", rest[0], " did not settle."))
+        else:
+            alike = [say(f"{others} {fates[0][1]}.")]
+            ends += _by_count(fates, " Of the rest,") if len(fates) > 1 else alike
+            ends.append(say(f"{others} did not settle."))
+    yield from (say(head, end) for head in heads for end in ends)
+    yield heads[-1]
 
 
 def conclusion(facts: Facts) -> Parts:
-    return next(filter(fits, (_with_a_winner if facts.settled else _without_a_winner)(facts)))
+    """The fullest telling that fits, or else the shortest."""
+    for parts in (_with_a_winner if facts.settled else _without_a_winner)(facts):
+        if fits(parts, _MOST_NAMES):
+            break
+    return parts

@@ -1,25 +1,32 @@
-"""What is known of a race, and of it up to one moment. Each fact is measured on first use."""
+"""What is known of a whole race. Each fact is measured on first use."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from ...catalog.parameters import Setting
-from ...formula.formula import Formula
-from ...formula.velocity import velocity_of
 from ...runs.verdict import FAILURES
 from ...surfaces.critical_points import SADDLE
-from ...surfaces.view import NEAR, Places, places_of
+from ...surfaces.view import NEAR, Mask, Places, places_of
 from ..race import Race
 from .clock import Clock
 from .shape import Shape, shape_at
-from .stretches import LONGEST, Span, Stretch, stretches
+from .stretches import Span, Stretch, is_exact, stretches
+from .traits import traits_of
 
 LEAP = 10
 """A step this many times longer than the one before is a leap."""
 _MOST_SADDLES = 8
 """Among more, every path is near one."""
+_BESIDES_SCHEDULE = attrgetter(
+    "rule.definition.formula",
+    "rule.settings",
+    "lr",
+    "batch_size",
+    "spec.clip_norm",
+    "spec.clip_value",
+)
 
 
 class Visit(NamedTuple):
@@ -30,12 +37,11 @@ class Visit(NamedTuple):
     leaves: int
 
 
-@lru_cache(maxsize=256)
-def _only_coasts(rule: Formula, settings: tuple[tuple[str, Setting], ...]) -> bool:
-    """Whether a rule has a velocity, and no pull on the weights that could pass for one."""
-    values = dict(settings)
-    uses = sum(use.text == "w" for line in rule.lines for use in line.value.names())
-    return (uses == 1 or values.get("weight_decay") == 0) and bool(velocity_of(rule, values))
+class Find(NamedTuple):
+    """The minimum that a run ends at, and the step from which it stays beside it."""
+
+    minimum: int
+    step: int
 
 
 class Facts:
@@ -75,26 +81,51 @@ class Facts:
     def place(self, index: int, step: int) -> Places:
         return places_of(self.runs[index].x[step], self.runs[index].y[step])
 
+    def is_random(self, index: int) -> bool:
+        return self.plan.is_random(self.plan.optimizers[index])
+
     def is_exact(self, index: int) -> bool:
-        """Whether its rule sees the true gradient."""
-        optimizer = self.plan.optimizers[index]
-        spec = optimizer.spec
-        return not (self.plan.is_random(optimizer) or spec.clip_norm or spec.clip_value)
+        return is_exact(self.plan, self.plan.optimizers[index])
 
     def has_momentum(self, index: int) -> bool:
         """Whether a step against the gradient can only be the work of a velocity."""
-        optimizer, rate = self.plan.optimizers[index], self.runs[index].rate
-        if self.plan.is_random(optimizer) or (rate is not None and (rate < 0).any()):
+        rate = self.runs[index].rate
+        if self.is_random(index) or (rate is not None and (rate < 0).any()):
             return False
-        rule = optimizer.rule
-        return _only_coasts(rule.definition.formula, tuple(rule.settings.items()))
+        traits = traits_of(self.plan.optimizers[index])
+        return traits.has_velocity and traits.ignores_weights
+
+    def are_twins(self, first: int, second: int) -> bool:
+        """Whether they differ in nothing but their schedules."""
+        one, other = self.plan.optimizers[first], self.plan.optimizers[second]
+        return bool(_BESIDES_SCHEDULE(one) == _BESIDES_SCHEDULE(other))
+
+    def never_moves(self, index: int) -> bool:
+        run = self.runs[index]
+        return (run.x[-1], run.y[-1]) == self.plan.start and not (np.ptp(run.x) or np.ptp(run.y))
 
     def is_local(self, index: int) -> bool:
-        """Whether it ends in a minimum that is clearly above another."""
-        run, minima = self.runs[index], self.surface.minima
-        if run.outcome != "minimum" or not len(minima):
-            return False
-        return bool(run.loss[-1] > minima["loss"][0] + 2 * self.surface.tolerance)
+        return self.runs[index].summary == "In a local minimum"
+
+    def local_minima(self, runs: list[int]) -> str:
+        """The singular only where they all end at one place."""
+        view, ends = self.surface.view, [(self.runs[at].x[-1], self.runs[at].y[-1]) for at in runs]
+        (x, y), reach = ends[0], NEAR / 5
+        one = all(abs(a - x) / view.width + abs(b - y) / view.height < reach for a, b in ends)
+        return "a local minimum" if one else "local minima"
+
+    def _is_near(self, index: int, place: complex, reach: float) -> Mask:
+        run, view = self.runs[index], self.surface.view
+        x, y = (run.x - place.real) / view.width, (run.y - place.imag) / view.height
+        near: Mask = x * x + y * y < reach**2
+        return near
+
+    def _reach(self, place: complex) -> float:
+        """How near counts as beside a critical point, in views, and so beside no other."""
+        apart = np.abs(
+            self.surface.view.offsets(self.surface.survey.points["place"], np.array(place))
+        )
+        return float(np.min(apart[apart > 0] / 3, initial=NEAR))
 
     @cached_property
     def rested(self) -> dict[int, int]:
@@ -107,23 +138,26 @@ class Facts:
         return found
 
     @cached_property
-    def reaches(self) -> list[tuple[complex, float]]:
-        """Each saddle, with how near counts as beside it, in views."""
-        points, view = self.surface.survey.points, self.surface.view
-        saddles = points["place"][points["kind"] == SADDLE]
-        if not 0 < len(saddles) <= _MOST_SADDLES:
-            return []
-        apart = np.abs(view.offsets(points["place"], saddles[:, None]))
-        reach = np.where(apart > 0, apart / 3, NEAR).min(1).clip(max=NEAR)
-        return list(zip(saddles.tolist(), reach.tolist(), strict=True))
+    def finds(self) -> dict[int, Find]:
+        minima, found = self.surface.minima, dict[int, Find]()
+        if len(minima) < 2 or minima["valley"].any():
+            return found
+        for index in self.rested:
+            away = np.abs(self.surface.view.offsets(minima["place"], self.place(index, -1)))
+            place = complex(minima["place"][away.argmin()])
+            near = self._is_near(index, place, self._reach(place))[::-1]
+            if near[0]:
+                found[index] = Find(int(away.argmin()), -int(near.argmin()) % len(near))
+        return found
 
     @cached_property
     def visits(self) -> dict[int, Visit]:
-        view, found = self.surface.view, dict[int, Visit]()
-        for saddle, (place, reach) in enumerate(self.reaches):
-            for index, run in enumerate(self.runs):
-                x, y = (run.x - place.real) / view.width, (run.y - place.imag) / view.height
-                near = x * x + y * y < reach**2
+        points, found = self.surface.survey.points, dict[int, Visit]()
+        saddles = points["place"][points["kind"] == SADDLE].tolist()
+        for saddle, place in enumerate(saddles if len(saddles) <= _MOST_SADDLES else ()):
+            reach = self._reach(place)
+            for index in range(len(self.runs)):
+                near = self._is_near(index, place, reach)
                 arrives = int(near.argmax())
                 if near[arrives] and (index not in found or arrives < found[index].arrives):
                     stay = int(near[arrives:].argmin()) or len(near) - arrives
@@ -148,41 +182,3 @@ class Facts:
 
     def measured(self, spans: list[Span]) -> dict[int, Stretch]:
         return {span[0]: self._stretches[span] for span in spans if span in self._stretches}
-
-
-class Moment:
-    """The race as far as the clock has shown it."""
-
-    def __init__(self, facts: Facts, tick: int) -> None:
-        self.facts, self.tick, self.when = facts, tick, facts.clock.when(tick)
-        self.steps = [
-            min(facts.clock.step_of(index, tick), len(run.x) - 1)
-            for index, run in enumerate(facts.runs)
-        ]
-        self.losses = [
-            float(run.loss[step]) for run, step in zip(facts.runs, self.steps, strict=True)
-        ]
-        self.settled = {index: at for index, at in facts.settled.items() if at <= tick}
-        self.ended = {index: at for index, at in facts.ended.items() if at <= tick}
-        self.rested = [index for index, step in facts.rested.items() if step <= self.steps[index]]
-        done = {*self.settled, *self.ended, *self.rested}
-        self.going = [index for index in range(len(self.steps)) if index not in done]
-        """The runs that have neither arrived anywhere nor failed."""
-        taken = list(enumerate(self.steps))
-        self._early = [(index, range(min(step, LONGEST))) for index, step in taken]
-        self._recent = [
-            (index, range(step - min(LONGEST, step // 2), step))
-            for index, step in taken
-            if index not in done
-        ]
-        facts.spans.update(self._early, self._recent)
-
-    @cached_property
-    def early(self) -> dict[int, Stretch]:
-        """The first steps of each run."""
-        return self.facts.measured(self._early)
-
-    @cached_property
-    def recent(self) -> dict[int, Stretch]:
-        """The latest steps of each run that is going: at most the second half of its way."""
-        return self.facts.measured(self._recent)

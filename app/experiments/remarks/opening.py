@@ -10,6 +10,9 @@ from .facts import Facts
 from .phrases import Parts, everyone, say, times
 from .shape import VALLEY, is_flat, shape_at
 
+_FEW = 16
+"""Among more critical points, every start is close to one."""
+
 
 def _batches(facts: Facts) -> Iterator[Parts]:
     rows = facts.surface.rows
@@ -26,7 +29,7 @@ def _batches(facts: Facts) -> Iterator[Parts]:
         )
     elif least < rows:
         yield say(
-            f"Each step reads a batch of {least:,} from the {rows:,} rows, "
+            f"Each step reads only {least:,} of the {rows:,} rows, "
             "so its gradient is only an estimate of the true one."
         )
 
@@ -51,20 +54,21 @@ def _grounds(facts: Facts) -> Iterator[str]:
     away = np.abs(surface.view.offsets(points["place"], places_of(*facts.plan.start)))
     kind, near = (points["kind"][away.argmin()], away.min()) if len(points) else (None, np.inf)
     if kind is not None and near < 1e-9:
-        yield f"on a {KINDS[kind]}" + (
+        yield f"{'at' if kind == MINIMUM else 'on'} a {KINDS[kind]}" + (
             ", where the gradient is zero." if here.gradient[0] == 0 else "."
         )
     if here.gradient[0] == 0:
         yield "at a point where the gradient is exactly zero, so it shows no way down."
     if facts.plan.given.noise:
         yield f"{'' if one else 'from the same point, '}with random noise added to every gradient."
-    if kind is not None and kind != MINIMUM and near < NEAR and facts.reaches:
+    is_distinct = len(points) <= _FEW and not points["valley"].any()
+    if kind is not None and kind != MINIMUM and near < NEAR and is_distinct:
         yield f"close to a {KINDS[kind]}, " + (
             "from which the surface falls away on every side."
             if KINDS[kind] == "maximum"
             else "from which the surface rises in some directions and falls in others."
         )
-    if is_flat(surface, here, loss)[0]:
+    if is_flat(surface, facts.place(0, 0), here, loss)[0]:
         yield "on nearly flat ground. The loss is lower elsewhere, but the gradient here is tiny."
     sees = f"{'It' if one else 'Each'} feels only the slope where it stands"
     if (count := len(surface.minima)) > 1 and not surface.minima["valley"].any():
@@ -73,12 +77,13 @@ def _grounds(facts: Facts) -> Iterator[str]:
         minima = f"{several} minim{'a' if count > 2 else 'um'}"
         yield f"on a surface with {minima}. {sees}, and cannot see where they lie."
     if _is_on_a_valleys_side(facts):
+        much = times(here.narrowness[0]) if here.narrowness[0] < 1e5 else "far"
         yield (
-            f"on the side of a valley. Here it curves {times(here.narrowness[0])} more sharply "
-            "across than along, and the gradient points mostly across it."
+            f"on the side of a valley, where the ground curves {much} more sharply across than "
+            "along. The gradient points mostly across."
         )
     if one:
-        yield f"with no view of the whole surface. {sees}."
+        yield "with no map: it feels only the slope where it stands, never the whole surface."
     yield f"from the same point. {sees}, never the shape of the whole surface."
 
 

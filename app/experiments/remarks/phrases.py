@@ -1,10 +1,11 @@
 """Sentences as lists of parts, in which an int stands for a run's label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 Parts = list[str | int]
-MOST_NAMES = 3
+Sentences = Iterator[Parts]
+_MOST_NAMES = 3
 _LONGEST, _LABEL = 150, 8
 _COUNTS = "no one two three four five six seven eight nine ten eleven twelve"
 
@@ -27,10 +28,10 @@ def say(*pieces: str | int | Parts) -> Parts:
     return parts
 
 
-def fits(parts: Parts) -> bool:
+def fits(parts: Parts, most_names: int = _MOST_NAMES) -> bool:
     length = sum(len(part) if isinstance(part, str) else _LABEL for part in parts)
     named = {part for part in parts if isinstance(part, int)}
-    return length <= _LONGEST and len(named) <= MOST_NAMES
+    return length <= _LONGEST and len(named) <= most_names
 
 
 def spelled(count: int) -> str:
@@ -39,7 +40,15 @@ def spelled(count: int) -> str:
 
 def number(value: float, digits: int = 3) -> str:
     rounded = float(f"{value:.{digits}g}")
-    return f"{rounded:,.15g}" if 1e-5 <= abs(rounded) < 1e9 else f"{rounded + 0.0:.{digits}g}"
+    return f"{rounded:,.15g}" if 1e-5 <= abs(rounded) < 1e9 else f"{value + 0.0:.{digits}g}"
+
+
+def change(first: float, last: float) -> str:
+    """With enough digits to show how far apart they are, however high both lie."""
+    digits = 3
+    while digits < 15 and abs(last - first) < abs(first) * 10.0 ** (1 - digits):
+        digits += 1
+    return f"from {number(first, digits)} to {number(last, digits)}"
 
 
 def times(ratio: float) -> str:
@@ -56,13 +65,12 @@ def everyone(count: int) -> str:
     return "Both" if count == 2 else f"All {spelled(count)}"
 
 
-def names(runs: Sequence[int], most: int = MOST_NAMES) -> Parts:
+def names(runs: Sequence[int], most: int = _MOST_NAMES) -> Parts:
     """At most `most` by name, and the rest counted."""
     if len(runs) <= most:
         return listed(runs)
-    named = min(most, len(runs) - 2) or 1
-    rest = len(runs) - named
-    return listed([*runs[:named], f"{spelled(rest)} other{'s' * (rest > 1)}"])
+    named = min(most, len(runs) - 2)
+    return listed([*runs[:named], f"{spelled(len(runs) - named)} others"])
 
 
 def agree(runs: Sequence[int], one: str, many: str) -> str:

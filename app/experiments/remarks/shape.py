@@ -59,10 +59,11 @@ def shape_at(surface: Surface, places: Places) -> Shape:
     return Shape(gradient, middle + radius, middle - radius, across, at["row_square"])
 
 
-def is_flat(surface: Surface, shape: Shape, loss: Floats) -> Mask:
+def is_flat(surface: Surface, places: Places, shape: Shape, loss: Floats) -> Mask:
     """Level in every direction, and well above the lowest loss: not the bottom of a hollow."""
     view, left = surface.view, loss - (np.inf if surface.lowest is None else surface.lowest)
     fall = np.hypot(shape.gradient.real * view.width, shape.gradient.imag * view.height)
     bend = np.maximum(shape.high, -shape.low) * (max(view.width, view.height) / 10) ** 2
     flat: Mask = (np.maximum(fall, bend) < _FLAT * left) & (left > 100 * surface.tolerance)
-    return flat
+    # Far from home, an ordinary slope is small beside the height left, too.
+    return flat & (view.outside_by(places) < 1 / 4)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.instructions import Floats
+from ...runs.plan import Optimizer, Plan
 from ...surfaces.view import Places, places_of
 from ..race import Race
 from .shape import VALLEY, is_flat, shape_at
 
-LONGEST, SHORTEST = 32, 8
+_SHORTEST = 8
 _SQUARE = 0.05
 """A turn whose cosine is within this of 0 goes neither on nor back."""
 _VISIBLE = 1e-4
@@ -40,6 +41,8 @@ class Stretch(NamedTuple):
     """Gradients cancel across a valley and agree along it, where it beats any stable plain rate."""
     coasts: bool
     """It went downhill, then on the same way against the gradient, and the loss rose."""
+    crests: bool
+    """It coasted, and a step that began uphill ended downhill."""
     is_flat: bool
     noise: float
     """The typical error of its gradients, over their typical true size."""
@@ -50,6 +53,16 @@ class Stretch(NamedTuple):
     travel: float
     growth: float
     """The travel of its second half over that of its first."""
+
+
+def is_exact(plan: Plan, optimizer: Optimizer) -> bool:
+    """Whether its rule sees the true gradient."""
+    return not (plan.is_random(optimizer) or optimizer.spec.clip_norm or optimizer.spec.clip_value)
+
+
+def longest(rows: int) -> int:
+    """The most steps in a stretch. Measuring each costs a pass over the rows."""
+    return 32 if rows <= 2000 else 16 if rows <= 10_000 else _SHORTEST
 
 
 def _dot(first: Places, second: Places) -> Floats:
@@ -91,6 +104,7 @@ def _measure(race: Race, alike: list[Span], steps: int) -> list[Stretch]:
     zigzags = reverses & (in_valley & crosses)[:, :-1] & (pull.real[:, 1:] * pull.real[:, :-1] < 0)
     coasts = (turn > _SQUARE) & (climb[:, :-1] < 0) & (climb[:, 1:] > 0)
     coasts &= loss[:, 2:] > loss[:, 1:-1] + surface.tolerance
+    tops = (climb[:, :-1] > 0) & (_dot(step[:, :-1], gradient[:, 1:]) < 0)
     outruns = (_steadiness(pull.real) < 1 / 2) & (_steadiness(pull.imag) > 2 / 3)
     outruns &= -move.imag.sum(1) / pull.imag.sum(1) > limit.max(1)
     outruns &= in_valley.all(1) & ((pull.real * move.real > 0).sum(1) > 1)
@@ -98,6 +112,8 @@ def _measure(race: Race, alike: list[Span], steps: int) -> list[Stretch]:
 
     rates = np.array([[optimizer.lr] for optimizer in optimizers])
     plain = np.abs(step + rates * gradient) <= 1e-9 * np.abs(step) + 1e-15 * np.abs(here)
+    # A clip that has not yet bitten would still change what a higher rate does.
+    plain &= np.array([[is_exact(plan, each)] for each in optimizers])
     square = (np.abs(gradient) ** 2).sum(1)
     variance = np.array([_batch_variance(surface.rows, each.batch_size) for each in optimizers])
     error = 2 * steps * plan.given.noise**2 + variance * (shape.row_square.sum(1) - square)
@@ -112,7 +128,8 @@ def _measure(race: Race, alike: list[Span], steps: int) -> list[Stretch]:
         on_floor.all(1),
         outruns,
         coasts.any(1),
-        is_flat(surface, shape, loss[:, :-1]).all(1),
+        (np.logical_or.accumulate(coasts, 1)[:, :-1] & tops[:, 1:]).any(1),
+        is_flat(surface, here, shape, loss[:, :-1]).all(1),
         np.sqrt(error / square),
         (loss[:, 1:] > loss[:, :-1]).sum(1),
         np.abs(in_views[:, -1] - in_views[:, 0]),
@@ -125,7 +142,7 @@ def _measure(race: Race, alike: list[Span], steps: int) -> list[Stretch]:
 def stretches(race: Race, spans: set[Span]) -> dict[Span, Stretch]:
     """The measures of each span, unless it is too short to tell anything."""
     found: dict[Span, Stretch] = {}
-    for steps in {len(span) for _, span in spans if len(span) >= SHORTEST}:
+    for steps in {len(span) for _, span in spans if len(span) >= _SHORTEST}:
         alike = [span for span in spans if len(span[1]) == steps]
         found.update(zip(alike, _measure(race, alike, steps), strict=True))
     return found
