@@ -19,6 +19,19 @@ def shown_settings(text):
     return float(rate), {name: float(value) for name, value in map(str.split, others)}
 
 
+def hover(screen, chart, part):
+    """The point and its label. The pointer keeps moving, since a redraw takes the label away."""
+
+    def labelled():
+        x, y = screen.centre(f"{chart} {part}")
+        screen.page.mouse.move(x + 1, y)
+        screen.page.mouse.move(x, y)
+        labels = screen.page.locator(f"{chart} .hovertext .nums").all_text_contents()
+        return labels and ((x, y), labels[0])
+
+    return screen.until(labelled)
+
+
 def assert_races(spec, text):
     rate, params = shown_settings(text)
     assert spec["lr"] == rate
@@ -46,9 +59,9 @@ def test_a_point_of_a_curve_races_what_its_label_says(visit):
     expect(screen.page.locator("#evidence")).to_contain_text("beta")
     star = "document.getElementById('sensitivity').data?.[1].text[0] ?? ''"
     screen.until(lambda: "beta" in screen.page.evaluate(star))
-    point = screen.centre("#sensitivity .scatterlayer .trace:first-child .point:nth-child(12)")
-    screen.page.mouse.move(*point, steps=2)
-    label = screen.page.locator("#sensitivity .hovertext .nums").text_content()
+    point, label = hover(
+        screen, "#sensitivity", ".scatterlayer .trace:first-child .point:nth-child(12)"
+    )
     settings, step = label.removeprefix("rate ").split(": step ")
     screen.page.mouse.click(*point)
     screen.until(lambda: screen.scenario()["optimizers"][0]["params"]["beta"] != 0.9)
@@ -79,9 +92,8 @@ def test_clicking_a_cell_races_it(visit):
     screen.until(
         lambda: screen.page.evaluate("document.getElementById('heat').data?.[0].x.length") == 128
     )
-    screen.page.mouse.move(*screen.centre("#heat .nsewdrag"), steps=2)
-    screen.page.wait_for_selector("#heat .hovertext")
-    screen.page.mouse.click(*screen.centre("#heat .nsewdrag"))
+    point, _ = hover(screen, "#heat", ".nsewdrag")
+    screen.page.mouse.click(*point)
     screen.until(
         lambda: screen.scenario()["optimizers"][0]["params"]["beta"] == pytest.approx(0.5, abs=0.03)
     )
