@@ -7,6 +7,15 @@ window.bench = {
 
   painted: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))),
 
+  /** Milliseconds from asking for the page to a frame in which the race has moved on its surface. */
+  async firstMotion() {
+    const isMoving = () =>
+      document.getElementById("scrubber")?.valueAsNumber > 0 &&
+      document.querySelector(".backdrop:not([hidden]) .sketch");
+    while (!isMoving()) await new Promise(requestAnimationFrame);
+    return performance.now();
+  },
+
   /** Frames a second over one whole playback. */
   async framesPerSecond() {
     document.getElementById("replay").click();

@@ -20,19 +20,23 @@ def opened(browser, server, fragment, width, height):
     return screen
 
 
+def picture(element):
+    return Image.open(io.BytesIO(element.screenshot())).convert("RGB")
+
+
 def main():
     IMAGES.mkdir(exist_ok=True)
     with Server() as server, chromium(*WEBGL) as browser:
-        screen = opened(browser, server, "", 1440, 900)
+        screen = opened(browser, server, "", 1280, 720)
+        screen.seek(110)
+        screen.page.locator("#scrubber").blur()
         screen.page.screenshot(path=IMAGES / "playground.png")
 
         race = link({"surface": "beale", "steps": 200}, mode="3d")
-        screen, frames = opened(browser, server, race, 1200, 860), []
+        screen, frames = opened(browser, server, race, 1154, 860), []
         for frame in range(61):
             screen.seek(round(200 * (frame / 60) ** 1.5))
-            frames.append(
-                Image.open(io.BytesIO(screen.page.locator("#stage").screenshot())).convert("RGB")
-            )
+            frames.append(picture(screen.page.locator("#stage")))
         palette = frames[-1].quantize(255, Image.Quantize.FASTOCTREE)
         first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
         pauses = [100] * len(rest) + [1500]

@@ -22,7 +22,7 @@ function styled() {
 const cycle = (list, index) => list[index % list.length];
 
 export const ink = () => styled().inks;
-export const boldness = () => (appearance.value.projector ? 1.8 : 1);
+export const boldness = () => (fontSize() / 11) * (appearance.value.projector ? 1.25 : 1);
 export const fontSize = () => styled().size;
 export const fontFamily = () => styled().family;
 /** @param {number} id */
@@ -76,7 +76,7 @@ export const axisOf = (title, more = {}) => ({
   gridcolor: ink().grid,
   zeroline: false,
   fixedrange: true,
-  exponentformat: "power",
+  exponentformat: "e",
   ...more,
 });
 

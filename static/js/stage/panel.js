@@ -55,9 +55,8 @@ export class Panel {
     this.trails.heads,
     this.handle,
   );
-  names = el("span", { className: "names" });
   readout = el("span", { className: "readout" });
-  caption = el("figcaption", {}, this.names, this.readout);
+  caption = el("figcaption");
   element = el("figure", { className: "panel" }, this.caption, this.area);
   /** @type {Domain | null} */
   #basinDomain = null;
@@ -77,15 +76,12 @@ export class Panel {
   /** @param {Frame} frame @param {Run[]} runs */
   show(frame, runs) {
     [this.frame, this.runs] = [frame, runs];
-    const [{ id, index, label, uses_rate }] = runs;
-    const rate = race.value?.scenario.optimizers[index].lr;
+    const [{ id, index, label, uses_rate, rate: scheduled }] = runs;
+    const rate = `${scheduled ? "base " : ""}rate ${brief(race.value?.scenario.optimizers[index].lr, 5)}`;
     if (this.#renamed(id, label, rate, uses_rate)) {
-      const isSaid = !uses_rate || label.includes("rate");
-      fill(
-        this.names,
-        badge(id, label),
-        !isSaid && el("span", { className: "rate" }, `rate ${brief(rate, 5)}`),
-      );
+      const isSaid = !uses_rate || /\brate [\d.]/.test(label);
+      const setting = !isSaid && el("span", { className: "rate" }, rate);
+      fill(this.caption, badge(id, label), setting, this.readout);
     }
     this.trails.show(runs, frame.projection, frame.width, frame.height, (pen) =>
       this.#endPoints(pen),
