@@ -347,3 +347,11 @@ def test_on_any_surface_nothing_in_view_is_below_the_lowest_loss(first, second, 
     assert lab.run(result.scenario).scenario == result.scenario
     target, heights = result.scenario.target, lab.surface(surface=surface, resolution=37).z
     assert target is None or not (heights < 2 * result.plan.surface.lowest - target).any()
+
+
+@pytest.mark.parametrize("steps", [1, 2, 5, 8, 300])
+def test_a_slow_run_on_a_bowl_has_neither_converged_nor_found_a_plateau(steps):
+    far = lab.run(surface={"formula": "x^2 + y^2 + 1000"}, start=[30, -20], steps=steps)
+    slow = lab.run(optimizers=[{"name": name, "lr": 1e-12} for name in ("gd", "adam")], steps=steps)
+    assert [run.summary for run in slow.runs] == ["Makes little headway"] * 2
+    assert not any("plateau" in run.summary for run in far.runs)

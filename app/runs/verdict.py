@@ -197,12 +197,13 @@ def _if_diverging(surface: Surface, e: Rows, ends: Places) -> Tests:
     yield Reason.RUNAWAY, far & (loss < first - EXPLODED * scale) & (loss < mark)
 
 
-def _has_converged(e: Rows, steps: int) -> Mask:
+def _has_converged(e: Rows, come: Floats, steps: int) -> Mask:
     """Much slower than it was, and slowing still, unlike a run that has dropped to a crawl."""
     late, tail = (last + 1 - first for first, last in itemgetter(LATE, TAIL)(windows(steps)))
     slowing: Mask = e["tail_travel"] / tail < e["travel"] / late / 2
     slowing &= e["travel"] <= STOPPING * e["early_travel"]
-    slowing |= e["travel"] < NO_WAY / 1e3
+    # A run that was always this slow has not converged.
+    slowing |= e["travel"] < np.minimum(NO_WAY / 1e3, STOPPING * come)
     return slowing
 
 
@@ -228,12 +229,14 @@ def _if_unfinished(
     slow = np.where(np.isnan(left), net < LITTLE_WAY / 20, np.abs(gain) < LITTLE_GAIN * left)
     yield Reason.MOVING, ~(slow & (net < LITTLE_WAY))
     yield Reason.UNMOVED, (e["final_x"] == e["first_x"]) & (e["final_y"] == e["first_y"])
-    converged = _has_converged(e, steps)
+    first, last = (places_of(e[f"{end}_x"], e[f"{end}_y"]) for end in ("first", "final"))
+    converged = _has_converged(e, np.abs(surface.view.offsets(last, first)), steps)
     # Along the narrowest valleys, the crawl is too slow to tell from convergence.
     yield Reason.VALLEY, in_valley & (~converged | (at["high"] > NARROW**2 * np.abs(at["low"])))
-    # At this slope, a whole view's length would not descend half of the way.
+    # At this slope, the way back into view and across it would not descend half of the height.
+    drop = at["slope"] * (1 + np.maximum(surface.view.outside_by(last), 0))
     fallen = np.abs(e["first_loss"] - loss) + SCALE * surface.tolerance
-    yield Reason.PLATEAU, at["slope"] < np.where(np.isnan(left), fallen, left) / 2
+    yield Reason.PLATEAU, drop < np.where(np.isnan(left), fallen, left) / 2
     yield Reason.CONVERGED, converged
 
 
