@@ -64,12 +64,12 @@ function startBoxes() {
 
 export const conditionControls = () =>
   group(
-    () => [kindAt(SURFACE), race.value?.weights, Boolean(race.value?.rows)],
+    () => [kindAt(SURFACE), race.value?.weights],
     () => [
       ...SLIDERS.filter(({ name }) => offered.has(name)).map((each) =>
         slider(each, bound(each.name)),
       ),
-      offered.has("start") && !offered.has("surface") && startBoxes(),
+      (offered.has() || (offered.has("start") && !offered.has("surface"))) && startBoxes(),
       offered.has() && numberField("target loss", bound(keyAt(SURFACE, "target")), "automatic"),
       offered.has() && numberField("steps per epoch", bound("steps_per_epoch")),
     ],

@@ -8,7 +8,7 @@ import { heldAt } from "./binding.js";
 import { keyAt, parameterSliders } from "./choice.js";
 import { group } from "./fields.js";
 
-/** A longer pause in typing ends what one Undo takes back. */
+/** A longer pause in typing, or leaving the box, ends what one Undo takes back. */
 const PAUSE_MS = 1000;
 
 /** @param {Held} held */
@@ -33,6 +33,9 @@ function textBox(kind, key, label) {
     if (performance.now() - burst.ended > PAUSE_MS) burst = { ended: 0 };
     burst.ended = performance.now();
     enter({ [key]: box.value }, burst);
+  };
+  box.onblur = () => {
+    burst = { ended: 0 };
   };
   const changed = changeDetector();
   const sync = () => {

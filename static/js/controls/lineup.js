@@ -1,7 +1,8 @@
 // Which optimizers race, and in what order.
 import { catalog } from "../core/catalog.js";
 import { enter, entered } from "../core/entered.js";
-import { kindKey, ORDER, runAt, without } from "../core/keys.js";
+import { copied, kindKey, ORDER, runAt, without } from "../core/keys.js";
+import { copyUsable } from "../core/usable.js";
 
 /** @returns {number[]} */
 export const order = () => entered.value[ORDER] ?? [];
@@ -35,8 +36,10 @@ export const move = (id, by) => enter({ [ORDER]: orderWith(id, order().indexOf(i
 /** The copy has all its settings but its label, and a colour of its own. @param {number} id */
 export function duplicate(id) {
   const copy = freeId();
-  const settings = Object.keys(without(entered.value, runAt(id)))
-    .filter((key) => key !== `${runAt(id)}/label`)
-    .map((key) => [key.replace(runAt(id), runAt(copy)), entered.value[key]]);
-  enter({ ...Object.fromEntries(settings), [ORDER]: orderWith(copy, order().indexOf(id) + 1) });
+  copyUsable(runAt(id), runAt(copy));
+  enter({
+    ...copied(entered.value, runAt(id), runAt(copy)),
+    [`${runAt(copy)}/label`]: undefined,
+    [ORDER]: orderWith(copy, order().indexOf(id) + 1),
+  });
 }

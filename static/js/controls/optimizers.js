@@ -4,7 +4,7 @@ import { button, el, labelled, setText } from "../core/dom.js";
 import { enter, entered } from "../core/entered.js";
 import { markerOf, tinted } from "../core/ink.js";
 import { kindKey, runAt, SURFACE, TYPED } from "../core/keys.js";
-import { isCurrent, offered, race } from "../core/state.js";
+import { offered, race } from "../core/state.js";
 import { bound } from "./binding.js";
 import { kindAt, kindMenu, parameterSliders, ruleMaths } from "./choice.js";
 import { formulaEditor } from "./editor.js";
@@ -112,11 +112,15 @@ class Card {
   /** @returns {Control} */
   label() {
     const binding = bound(`${this.at}/label`);
+    let visit = {};
     const input = el("input", {
       type: "text",
       maxLength: catalog.limits.label_length,
       "aria-label": `${this.owner} label`,
-      oninput: () => binding.set(input.value || undefined, input),
+      oninput: () => binding.set(input.value || undefined, visit),
+      onblur: () => {
+        visit = {};
+      },
     });
     const sync = () => {
       const label = entered.value[binding.key ?? ""] ?? "";
@@ -161,7 +165,6 @@ class Card {
 
   /** @param {Entry} entry */
   editRule({ formula, title }) {
-    if (!isCurrent()) return;
     adoptChange((draft) => {
       const spec = draft.optimizers[order().indexOf(this.id)];
       Object.assign(spec, { name: undefined, rule: formula, label: spec.label ?? `My ${title}` });

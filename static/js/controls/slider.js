@@ -3,6 +3,8 @@ import { clamp, rounded } from "../core/numbers.js";
 import { numberBox } from "./fields.js";
 
 const NOTCHES = 500;
+/** @type {Record<string, number>} */
+const ARROWS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
 /**
  * For each scale: from a value to its place on the slider; back to a tidy value, given the length of
@@ -97,6 +99,14 @@ export function slider(setting, binding, owner = "") {
     dragged = blank && track.value === track.max ? undefined : valueAt(track.valueAsNumber);
     binding.set(dragged, gesture);
     box.revert();
+  };
+  // Many notches can round to one value, and an arrow key is to pass them all.
+  track.onkeydown = ({ key }) => {
+    const [by, value] = [ARROWS[key], binding.get()];
+    if (!by || typeof value !== "number") return;
+    let next = track.valueAsNumber + by;
+    while (next > 0 && next < notches() && (valueAt(next) - value) * by <= 0) next += by;
+    track.value = String(next - by);
   };
   track.onchange = () => {
     gesture = {};

@@ -3,14 +3,13 @@ import { catalog, entryOf } from "../core/catalog.js";
 import { button, el, maths } from "../core/dom.js";
 import { enter, entered } from "../core/entered.js";
 import { kindKey, SURFACE, TYPED } from "../core/keys.js";
-import { isCurrent, offered, race } from "../core/state.js";
+import { offered, race } from "../core/state.js";
 import { keyAt, kindAt, kindMenu, parameterSliders } from "./choice.js";
 import { formulaEditor } from "./editor.js";
 import { folded, group, together } from "./fields.js";
 
 /** The same race, in the same view, on a copy of the formula. @param {Entry} entry */
 function editFormula({ formula }) {
-  if (!isCurrent()) return;
   adoptChange((draft) => {
     draft.surface = { formula, params: draft.surface.params, domain: race.value?.home };
   });

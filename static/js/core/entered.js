@@ -25,9 +25,12 @@ export function replace(values, gesture) {
   entered.set(values);
 }
 
+/** @param {unknown} a @param {unknown} b */
+export const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
+
 /** @param {Entered} changes undefined removes a value @param {unknown} [gesture] */
 export function enter(changes, gesture) {
-  if (Object.entries(changes).every(([key, value]) => entered.value[key] === value)) return;
+  if (Object.entries(changes).every(([key, value]) => same(entered.value[key], value))) return;
   const merged = Object.entries({ ...entered.value, ...changes });
   replace(Object.fromEntries(merged.filter(([, value]) => value !== undefined)), gesture);
 }

@@ -3,12 +3,14 @@ import { examples } from "./catalog.js";
 import { entered } from "./entered.js";
 import { valuesOf } from "./keys.js";
 import { decode, encode } from "./link.js";
-import { assumeAccepted } from "./resolve.js";
 import { ask, latest, notice, RELEASE, Refusal } from "./server.js";
 import { changeDetector } from "./signal.js";
-import { DEFAULT_VIEW, race, refusal, view } from "./state.js";
+import { DEFAULT_VIEW, isCurrent, race, refusal, view } from "./state.js";
+import { keep, recall } from "./storage.js";
+import { assumeUsable, usableFor } from "./usable.js";
 
 const SETTLE_MS = 250;
+const LEFT = "left";
 const scenarioChanged = changeDetector();
 const viewChanged = changeDetector();
 /** What came from the address bar is not written back to it. @type {Entered | null} */
@@ -32,15 +34,29 @@ export async function open(stored, seen, signal) {
   show(entryFor(scenario, isDefault), seen);
 }
 
+/** More than a link holds: what is typed, unfinished or waiting. @param {string} fragment */
+const snapshot = (fragment) => ({
+  release: RELEASE,
+  fragment,
+  entered: entered.value,
+  usable: usableFor(entered.value),
+  view: view.value,
+});
+
+/** Shows a snapshot, if it was taken at this address. @param {Loose} kept @param {string} fragment */
+function restore(kept, fragment) {
+  if (kept?.release !== RELEASE || kept.fragment !== fragment) return false;
+  assumeUsable(kept.usable);
+  show(kept.entered, kept.view);
+  return true;
+}
+
 /** @param {string} fragment @param {AbortSignal} signal */
 async function openFragment(fragment, signal) {
+  if (restore(history.state, fragment)) return;
+  if (fragment.length < 2) return openExample(examples[0]);
   const stored = await decode(fragment);
-  const kept = history.state;
-  // This tab's own history holds more than a link does: what is typed, unfinished or waiting.
-  if (kept?.release !== RELEASE || kept.fragment !== fragment)
-    return open(stored.scenario, stored.view, signal);
-  assumeAccepted(valuesOf(/** @type {Scenario} */ (stored.scenario)));
-  show(kept.entered, stored.view);
+  await open(stored.scenario, stored.view, signal);
 }
 
 const openAddress = latest(
@@ -48,8 +64,7 @@ const openAddress = latest(
     clearTimeout(timer);
     arriving = true;
     try {
-      if (fragment.length < 2) openExample(examples[0]);
-      else await openFragment(fragment, signal);
+      await openFragment(fragment, signal);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       notice.set(`This link cannot be opened. ${error.message}`);
@@ -62,18 +77,36 @@ const openAddress = latest(
 );
 
 async function write() {
-  if (!race.value || arriving) return;
-  const isNewStep = scenarioChanged(race.value.scenario) && race.value.entered !== fromAddress;
+  // While a race is awaited, the link would be of one entry and the snapshot of another.
+  const isAnswered = isCurrent() || refusal.value?.entered === entered.value;
+  if (!race.value || arriving || !isAnswered) return;
   if (!viewChanged(view.value) && entered.value === fromAddress) return;
+  const isNewStep = scenarioChanged(race.value.scenario) && race.value.entered !== fromAddress;
+  const [kept, address] = [snapshot(""), location.hash];
   fromAddress = null;
-  const fragment = await encode(race.value.scenario, view.value);
-  const kept = { release: RELEASE, fragment, entered: entered.value };
-  if (!arriving) history[isNewStep ? "pushState" : "replaceState"](kept, "", fragment);
+  kept.fragment = await encode(race.value.scenario, view.value);
+  // Back may have been pressed meanwhile.
+  if (arriving || location.hash !== address) return;
+  const method = isNewStep && kept.fragment !== address ? "pushState" : "replaceState";
+  history[method](kept, "", kept.fragment);
 }
 
 function writeSoon() {
   clearTimeout(timer);
   timer = setTimeout(write, SETTLE_MS);
+}
+
+/** The address lags behind the last change, and all the while that the server is away. */
+function keepForReload() {
+  const isAhead = !arriving && entered.value !== fromAddress;
+  keep(LEFT, isAhead ? snapshot(location.hash) : null, "sessionStorage");
+}
+
+function resumeAfterReload() {
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType("navigation")
+  );
+  return visit?.type === "reload" && restore(recall(LEFT, "sessionStorage"), location.hash);
 }
 
 /** Keeps the address and the page in step, in both directions. */
@@ -85,5 +118,7 @@ export function keepHistory() {
   view.watch(writeSoon);
   refusal.watch(writeSoon);
   addEventListener("hashchange", () => openAddress(location.hash));
-  openAddress(location.hash);
+  addEventListener("pagehide", keepForReload);
+  if (resumeAfterReload()) arriving = false;
+  else openAddress(location.hash);
 }

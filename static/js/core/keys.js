@@ -1,6 +1,7 @@
 // What the user entered is one flat object. A key names its owner, as in `surface/bowl/params/angle`
 // or `run/3/adam/params/beta1`, so a value waits while another surface or rule is chosen, and
 // applies again when its own is. A run's number is its identity, and its place in the palette.
+import { FIRST_TEXTS } from "./formulas.js";
 
 export const TYPED = "typed";
 export const SURFACE = "surface";
@@ -20,7 +21,9 @@ export const ownKey = (values, at, part) => `${at}/${values[kindKey(at)]}/${part
 
 /** The surface's name, or its text. @param {Entered} values @returns {string} */
 export const surfaceOf = (values) =>
-  values[ownKey(values, SURFACE, "formula")] ?? values[kindKey(SURFACE)];
+  values[kindKey(SURFACE)] === TYPED
+    ? (values[ownKey(values, SURFACE, "formula")] ?? FIRST_TEXTS.surface)
+    : values[kindKey(SURFACE)];
 
 /**
  * Where a value is kept that the user did not type, and that suits only the present surface and
@@ -44,6 +47,12 @@ export const without = (values, at) =>
     Object.keys(values)
       .filter((key) => key.startsWith(`${at}/`))
       .map((key) => [key, undefined]),
+  );
+
+/** @param {Entered} values @param {string} from all keys below it @param {string} to their new owner @returns {Entered} */
+export const copied = (values, from, to) =>
+  Object.fromEntries(
+    Object.keys(without(values, from)).map((key) => [to + key.slice(from.length), values[key]]),
   );
 
 /** A scenario, as the user would have entered it. @param {Scenario} scenario @returns {Entered} */

@@ -1,17 +1,10 @@
 import { statedValue } from "./keys.js";
 import { requestOf } from "./request.js";
 import { Refusal } from "./server.js";
+import { noteRaced, usableFor } from "./usable.js";
 
-/** Each key's value when the server last took it. @type {Map<string, Loose>} */
-const accepted = new Map();
 /** @type {Map<string, Held>} */
 let heldBefore = new Map();
-
-/** What stands in for a wrong value until it has been raced. @param {Entered} values */
-export function assumeAccepted(values) {
-  accepted.clear();
-  for (const [key, value] of Object.entries(values)) accepted.set(key, value);
-}
 
 /** One try at a request, with some values held back. */
 class Attempt {
@@ -23,6 +16,7 @@ class Attempt {
   /** @param {Entered} values @param {Map<string, Held>} held */
   constructor(values, held) {
     this.held = held;
+    this.usable = usableFor(values);
     const standIns = [...held].map(([key, { standIn }]) => [key, standIn]);
     /** @type {Entered} */
     this.values = { ...values, ...Object.fromEntries(standIns) };
@@ -44,11 +38,15 @@ class Attempt {
       [...this.#keys].find(([each]) =>
         `${field}.`.replace(/\[\d]\.$/, ".").startsWith(`${each}.`),
       ) ?? [];
-    if (named && this.used.get(named) !== undefined) return [named];
     const changed = [...this.used]
-      .filter(([key, value]) => ![undefined, accepted.get(key)].includes(value))
+      .filter(([key, value]) => ![undefined, this.usable[key]].includes(value))
       .map(([key]) => key)
       .filter((key) => !this.held.has(key));
+    // Parameters can rule each other out, as a warm-up and a length do. The newcomer is at fault.
+    const [siblings] = /^.*\/params\//.exec(named ?? "") ?? [];
+    const rivals = changed.filter((key) => siblings && key.startsWith(siblings));
+    if (named && rivals.length && !rivals.includes(named)) return rivals;
+    if (named && this.used.get(named) !== undefined) return [named];
     const again = changed.find((key) => heldBefore.has(key));
     return again ? [again] : changed;
   }
@@ -67,7 +65,7 @@ export async function resolve(values, send) {
     const attempt = new Attempt(values, held);
     try {
       const reply = await send(await requestOf(values, attempt.take));
-      for (const [key, value] of attempt.used) accepted.set(key, value);
+      noteRaced(values, attempt.used);
       heldBefore = held;
       // A stand-in can take another held value out of use, with the formula that it belongs to.
       return { reply, held: new Map([...held].filter(([key]) => attempt.used.has(key))) };
@@ -77,8 +75,8 @@ export async function resolve(values, send) {
       for (const key of keys) {
         const value = attempt.used.get(key);
         const first = held.get(key) ?? { .../** @type {Refusal} */ (error).fault, value };
-        const standIn =
-          held.has(key) || accepted.get(key) === value ? undefined : accepted.get(key);
+        const usable = attempt.usable[key];
+        const standIn = held.has(key) || usable === value ? undefined : usable;
         held.set(key, { ...first, standIn });
       }
     }

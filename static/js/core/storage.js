@@ -1,17 +1,19 @@
 // Storage throws where it is blocked, as in some embedded frames. The page then just forgets.
 
-/** @param {string} key @returns {Loose} */
-export function recall(key) {
+/** @typedef {"localStorage" | "sessionStorage"} Store */
+
+/** @param {string} key @param {Store} store @returns {Loose} */
+export function recall(key, store = "localStorage") {
   try {
-    return JSON.parse(localStorage.getItem(`descent-lab.${key}`) ?? "null");
+    return JSON.parse(window[store].getItem(`descent-lab.${key}`) ?? "null");
   } catch {
     return null;
   }
 }
 
-/** @param {string} key @param {unknown} value */
-export function keep(key, value) {
+/** @param {string} key @param {unknown} value @param {Store} store */
+export function keep(key, value, store = "localStorage") {
   try {
-    localStorage.setItem(`descent-lab.${key}`, JSON.stringify(value));
+    window[store].setItem(`descent-lab.${key}`, JSON.stringify(value));
   } catch {}
 }

@@ -1,5 +1,6 @@
-import { enter, entered } from "../core/entered.js";
-import { ownKey, SURFACE, statedValue } from "../core/keys.js";
+import { bound } from "../controls/binding.js";
+import { entered } from "../core/entered.js";
+import { ownKey, SURFACE } from "../core/keys.js";
 import { rounded } from "../core/numbers.js";
 import { isCurrent, look, offered, race } from "../core/state.js";
 
@@ -12,7 +13,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 export const tool = { pans: false };
 
-const startKey = () => ownKey(entered.value, SURFACE, "start");
+const boundStart = () => bound(ownKey(entered.value, SURFACE, "start"));
 
 /** @param {Frame} frame @param {Pair} pixel @param {unknown} [gesture] */
 function startAt(frame, pixel, gesture) {
@@ -21,7 +22,7 @@ function startAt(frame, pixel, gesture) {
   const start = frame
     .pointAt(...pixel)
     .map((value) => rounded(Math.round(value / grain) * grain, 14));
-  enter({ [startKey()]: start }, gesture);
+  boundStart().set(start, gesture);
 }
 
 /**
@@ -91,8 +92,9 @@ export function listen(area, handle, frame) {
   );
   handle.onkeydown = (event) => {
     const [across, down] = ARROWS[event.key] ?? [];
-    const start =
-      (!isCurrent() && statedValue(entered.value, startKey())) || race.value?.scenario.start;
+    // A second key may come before the first one's race.
+    const ahead = isCurrent() ? null : boundStart().get();
+    const start = ahead?.every(Number.isFinite) ? ahead : race.value?.scenario.start;
     if (across === undefined || !start) return;
     event.preventDefault();
     const [x, y] = frame().pixelOf(start[0], start[1]);
