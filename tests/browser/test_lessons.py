@@ -89,7 +89,7 @@ def test_pasted_numbers(visit):
     screen.field("Your own numbers").fill("High\n1,5\n2,5")
     screen.until(
         lambda: (
-            screen.page.evaluate("document.getElementById('averages-series').data[0].y")
+            screen.page.evaluate("document.getElementById('averages-series').data?.[0].y")
             == [1.5, 2.5]
         )
     )
