@@ -3,6 +3,7 @@
 import io
 import random
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -88,9 +89,7 @@ def test_a_diverging_run_is_drawn_only_where_it_went(visit, post, scenario):
         [Fraction(x) - centre[0], Fraction(y) - centre[1]]
         for x, y in zip(run["x"], run["y"], strict=True)
     ]
-    pieces = filter(
-        None, (within(a, b, half * 1.02) for a, b in zip(points, points[1:], strict=False))
-    )
+    pieces = filter(None, (within(a, b, half * 1.02) for a, b in pairwise(points)))
     ends = (np.array(list(pieces)) * [1, -1] + half) * scale @ [1, 1j]
     ink = np.array(canvas.evaluate(INK)) @ [1, 1j]
     begin, along = ends[:, 0], np.diff(ends)[:, 0]
@@ -136,17 +135,17 @@ def test_basins_and_the_scene_say_whose_they_are(visit):
 
 
 def holding_plotly(held):
-    return lambda page: page.route("**/plotly.min.js", lambda route: held.append(route))
+    def hold(route):
+        held.append(route)
+
+    return lambda page: page.route("**/plotly.min.js", hold)
 
 
 def test_the_opening_race_plays_and_answers_before_plotly_has_arrived(visit):
     held = []
     screen = visit(path="/?", before=holding_plotly(held))
     screen.until(lambda: held and screen.step() > 3)
-    sizes = screen.page.evaluate(
-        "[...performance.getEntriesByType('navigation'), ...performance.getEntriesByType('resource')]"
-        ".map(entry => entry.transferSize)"
-    )
+    sizes = screen.page.evaluate("performance.getEntries().map(entry => entry.transferSize ?? 0)")
     assert 50_000 < sum(sizes) < 250_000
     expect(screen.page.locator(".sketch")).to_be_visible()
     screen.type("Optimizer 1 rate", "0.5")
