@@ -113,7 +113,7 @@ def test_exports_and_labels_that_stay_text(visit, tmp_path):
     }
     screen = visit(scenario, view={"panel": "tune"})
     expect(screen.page.locator("#sensitivity .legend")).to_contain_text("<a href=x>y</a>")
-    expect(screen.page.locator(".names").first).to_contain_text("<a href=x>y</a>")
+    expect(screen.page.locator("figcaption").first).to_contain_text("<a href=x>y</a>")
     assert screen.page.locator("#playground a").count() == 0
     screen.click("Share")
     expect(screen.page.locator("#share-qr img")).to_be_visible()
