@@ -148,6 +148,7 @@ def test_the_opening_race_plays_and_answers_before_plotly_has_arrived(visit):
     sizes = screen.page.evaluate("performance.getEntries().map(entry => entry.transferSize ?? 0)")
     assert 50_000 < sum(sizes) < 250_000
     expect(screen.page.locator(".sketch")).to_be_visible()
+    expect(screen.page.locator("#loss")).to_contain_text("0.01")
     screen.type("Optimizer 1 rate", "0.5")
     expect(screen.page.locator(".standing").first).to_contain_text("Diverged")
     held[0].continue_()

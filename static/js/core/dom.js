@@ -90,6 +90,13 @@ export function table(caption, headings, rows) {
   );
 }
 
+/** @param {string} className @param {Pair} place in pixels, within its parent @param {string} text */
+export function placed(className, [left, top], text = "") {
+  const element = el("span", { className }, text);
+  Object.assign(element.style, { left: `${left}px`, top: `${top}px` });
+  return element;
+}
+
 /** @param {Element} element @param {string} text */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;

@@ -1,10 +1,11 @@
 import { appearance } from "../core/appearance.js";
-import { cleared, el } from "../core/dom.js";
+import { cleared, el, fill, placed } from "../core/dom.js";
 import { axisOf, baseLayout, boldness, fontSize, ink, PLOT_CONFIG } from "../core/ink.js";
 import { Labels } from "../core/labels.js";
-import { brief, clamp, extent } from "../core/numbers.js";
+import { clamp, extent } from "../core/numbers.js";
 import { plotlyArrived } from "../core/plotly.js";
 import { changeDetector } from "../core/signal.js";
+import { decadeTicksOf, ticksOf } from "../core/ticks.js";
 
 /** Pixels beyond an edge at which a line is as good as upright. */
 const FAR = 1e4;
@@ -28,6 +29,8 @@ export function decades(lists, most = 8) {
 /** Plotly draws the axes, only when they change; the lines go on a canvas, which is far quicker. */
 export class Chart {
   axes = el("div", { "aria-hidden": true });
+  /** The same axes, until Plotly has arrived. */
+  sketch = el("div", { className: "rough-axes", "aria-hidden": true });
   canvas = el("canvas");
   future = el("div", { className: "future" });
   labels = new Labels();
@@ -48,6 +51,7 @@ export class Chart {
       "div",
       { className: "chart", role: "img", "aria-label": description },
       this.axes,
+      this.sketch,
       this.box,
     );
   }
@@ -68,39 +72,49 @@ export class Chart {
     [this.#ranges, this.#log] = [[x, y], log];
     [this.width, this.height] = [width - margin.l - margin.r, height - margin.t - margin.b];
     if (this.#changed(x, y, xTitle, yTitle, log, width, height, appearance.value)) {
-      this.box.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
-      const scale = log ? this.#decadeTicks() : { type: "linear", exponentformat: "e" };
+      for (const part of [this.box, this.sketch])
+        part.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
+      const [across, up] = this.#ticks();
+      const marked = (/** @type {typeof up} */ ticks, pad = "") => ({
+        tickvals: ticks.map(({ value }) => value),
+        ticktext: ticks.map(({ text }) => text + pad),
+      });
+      const outside = { showgrid: false, ticks: "outside", ticklen: 3, tickcolor: ink().soft };
       this.#layout = {
         ...baseLayout(),
         width,
         height,
         margin,
-        xaxis: axisOf(xTitle, {
-          range: [...x],
-          showgrid: false,
-          ticks: "outside",
-          ticklen: 3,
-          tickcolor: ink().soft,
-          exponentformat: "none",
-        }),
-        yaxis: axisOf(yTitle, { range: [...y], ...scale }),
+        xaxis: axisOf(xTitle, { range: [...x], ...marked(across), ...outside }),
+        yaxis: axisOf(yTitle, { range: [...y], ...marked(up, " "), type: log ? "log" : "linear" }),
       };
-      plotlyArrived.then(() =>
-        Plotly.react(this.axes, [], this.#layout, { ...PLOT_CONFIG, staticPlot: true }),
+      fill(
+        this.sketch,
+        ...across.map(({ value, text }) =>
+          placed("below", [this.across(value), this.height], text),
+        ),
+        ...up.map(({ value, text }) => placed("beside", [0, this.down(value)], text)),
+        ...up.map(({ value }) => placed("rule", [0, this.down(value)])),
+        placed("below title", [this.width / 2, this.height], xTitle),
+        placed("beside title", [-margin.l, this.height / 2], yTitle),
       );
+      plotlyArrived.then(async () => {
+        await Plotly.react(this.axes, [], this.#layout, { ...PLOT_CONFIG, staticPlot: true });
+        this.sketch.remove();
+      });
     }
     return cleared(this.canvas, this.width, this.height);
   }
 
-  /** Written as the scoreboard writes its numbers. */
-  #decadeTicks() {
-    const [low, high] = this.#ranges[1];
-    const stride = Math.ceil((high - low) / Math.max(2, this.height / (2.4 * fontSize())));
-    const first = Math.ceil(low / stride);
-    const tickvals = Array.from({ length: Math.floor(high / stride) - first + 1 }, (_, at) =>
-      Number(`1e${(first + at) * stride}`),
-    );
-    return { type: "log", tickvals, ticktext: tickvals.map((value) => `${brief(value)} `) };
+  #ticks() {
+    const [x, y] = this.#ranges;
+    /** @param {Pair} range @param {number} pixels @param {number} apart in font sizes */
+    const gap = ([low, high], pixels, apart) =>
+      (high - low) / Math.max(2, pixels / (apart * fontSize()));
+    return [
+      ticksOf(x, gap(x, this.width, 5)),
+      this.#log ? decadeTicksOf(y, gap(y, this.height, 2.4)) : ticksOf(y, gap(y, this.height, 1.8)),
+    ];
   }
 
   /** @param {number} value */

@@ -1,35 +1,13 @@
 // What stands still on a panel: the axes' numbers and names, and the flat points.
-import { el } from "../core/dom.js";
+import { placed } from "../core/dom.js";
 import { fontSize } from "../core/ink.js";
-import { brief } from "../core/numbers.js";
+import { ticksOf } from "../core/ticks.js";
 
 /** @typedef {import("./frame.js").Frame} Frame */
 
 const MOST_POINTS = 30;
 /** The width of a digit, in font sizes, with room to spare. */
 const DIGIT = 0.62;
-
-/** Round values about `gap` apart, with the digits that tell them apart. @param {Pair} range @param {number} gap */
-function ticksOf([low, high], gap) {
-  const decade = 10 ** Math.floor(Math.log10(gap));
-  const step = decade * ([1, 2, 5].find((each) => each * decade >= gap) ?? 10);
-  const digits = Math.min(
-    Math.max(Math.ceil(Math.log10(Math.max(-low, high) / decade)) + 1, 1),
-    17,
-  );
-  const first = Math.ceil(low / step);
-  return Array.from({ length: Math.min(Math.floor(high / step) - first + 1, 40) }, (_, at) => {
-    const value = (first + at) * step;
-    return { value, text: brief(value, digits) };
-  });
-}
-
-/** @param {string} className @param {Pair} place @param {string} text */
-function mark(className, [left, top], text = "") {
-  const element = el("span", { className }, text);
-  Object.assign(element.style, { left: `${left}px`, top: `${top}px` });
-  return element;
-}
 
 /** A number that an edge would cut reads as another number, so it is left out. @param {Frame} frame @param {[string, string]} weights */
 export function axisMarks(frame, weights) {
@@ -43,15 +21,15 @@ export function axisMarks(frame, weights) {
   const across = along(0, Math.max(gap, widest + 2 * size)).flatMap(({ value, text }) => {
     const [x] = frame.pixelOf(value, 0);
     const fits = x - wide(text) / 2 > 2 && x + wide(text) / 2 < width - wide(weights[0]) - size;
-    return fits ? [mark("tick across", [x, height], text)] : [];
+    return fits ? [placed("tick across", [x, height], text)] : [];
   });
   const up = along(1, gap).flatMap(({ value, text }) => {
     const [, y] = frame.pixelOf(0, value);
-    return y > 2.2 * size && y < height - 2.2 * size ? [mark("tick up", [0, y], text)] : [];
+    return y > 2.2 * size && y < height - 2.2 * size ? [placed("tick up", [0, y], text)] : [];
   });
   const names = [
-    mark("weight across", [width, height], weights[0]),
-    mark("weight up", [0, 0], weights[1]),
+    placed("weight across", [width, height], weights[0]),
+    placed("weight up", [0, 0], weights[1]),
   ];
   const left = Math.max(wide(weights[1]), ...up.map((tick) => wide(tick.textContent ?? ""))) + 6;
   const strips = [
@@ -70,6 +48,6 @@ export function pointMarks(frame, points) {
     .filter(({ place }) => frame.holds(place))
     .map((point) => ({
       ...point,
-      element: mark(`point ${point.kind}${crowded ? " small" : ""}`, point.place),
+      element: placed(`point ${point.kind}${crowded ? " small" : ""}`, point.place),
     }));
 }
