@@ -165,10 +165,14 @@ class Walker:
         plot.scroll_into_view_if_needed()
         area = plot.bounding_box()
         across, down = (self.random.uniform(0.3, 0.7) for _ in "xy")
-        self.page.mouse.click(area["x"] + across * area["width"], area["y"] + down * area["height"])
+        pixel = [area["x"] + across * area["width"], area["y"] + down * area["height"]]
+        # A press on the ring takes hold of the start, and does not move it.
+        if self.page.evaluate("(at) => document.elementFromPoint(...at).matches('.handle')", pixel):
+            return False
+        self.page.mouse.click(*pixel)
         point = [float(self.screen.field(f"start {name}").input_value()) for name in "xy"]
         assert point != self.answer.filled["start"]
-        self.now.here["start"].enter(point, place=self.now.place)
+        return self.now.here["start"].enter(point, place=self.now.place)
 
     @action(5)
     def condition(self):
