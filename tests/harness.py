@@ -17,7 +17,13 @@ ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("descent-lab"))
 # Not localhost, so the page has no secure context, as in a workshop.
 LAN_NAME = "lab.test"
-WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+# Only WebGL goes through the software GPU, which would otherwise take most of the time.
+WEBGL = [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",
+    "--disable-accelerated-2d-canvas",
+]
 
 
 def free_port():

@@ -154,6 +154,8 @@ def test_a_misspelt_function_is_the_same_fault_typed_or_pasted(visit, text):
         else:
             screen.field("Surface formula").fill(text)
         assert wrong_fields(screen) == ["Surface formula"]
+        assert "sni" not in screen.scenario()["surface"]["formula"]
+        expect(screen.field("Surface sni")).to_have_count(0)
         faults.append(screen.page.locator(".editor > [role=alert]").inner_text())
     assert faults[0] == faults[1]
     assert "Did you mean 'sin'?" in faults[0]

@@ -1,7 +1,7 @@
 import { statedValue } from "./keys.js";
 import { requestOf } from "./request.js";
 import { Refusal } from "./server.js";
-import { noteRaced, usableFor } from "./usable.js";
+import { noteRaced, standInFor, usableFor } from "./usable.js";
 
 /** @type {Map<string, Held>} */
 let heldBefore = new Map();
@@ -75,8 +75,7 @@ export async function resolve(values, send) {
       for (const key of keys) {
         const value = attempt.used.get(key);
         const first = held.get(key) ?? { .../** @type {Refusal} */ (error).fault, value };
-        const usable = attempt.usable[key];
-        const standIn = held.has(key) || usable === value ? undefined : usable;
+        const standIn = held.has(key) ? undefined : standInFor(attempt.usable, key, first);
         held.set(key, { ...first, standIn });
       }
     }
