@@ -315,7 +315,7 @@ def test_the_conclusion_names_a_true_winner_or_none():
 SCOREBOARD = {
     "still oscillating": "Oscillates",
     "still wandering": "Wanders",
-    "still moving": "Still moving",
+    "still moving": "Still moving|Its rate turns negative",
     "burst out": "Bursts",
     "local minim": "In a local minimum",
     "at a minimum": "At ",

@@ -350,3 +350,13 @@ def test_a_long_league_cuts_its_default_budget_to_fit_the_server(monkeypatch):
     with pytest.raises(PaidError) as caught:
         leagues.league(request, Job(limits.WORK))
     assert set(caught.value.args[0]) <= {16, 32}
+
+
+def test_on_equal_data_each_run_is_tuned_for_its_own_steps():
+    batches = [{"name": "gd", "batch_size": size} for size in (2, 20, 200)]
+    request = {"surface": "linear_regression", "budget": 64, "seeds": 1}
+    tuned = lab.tune(request, optimizers=batches, equal_data=True)
+    assert tuned.scenario.steps == 300
+    for spec, steps, found in zip(batches, (300, 30, 3), tuned.evidence, strict=True):
+        (alone,) = lab.tune(request, optimizers=[spec], steps=steps).evidence
+        assert (found.lr, found.final_loss) == (alone.lr, alone.final_loss)

@@ -355,3 +355,9 @@ def test_a_slow_run_on_a_bowl_has_neither_converged_nor_found_a_plateau(steps):
     slow = lab.run(optimizers=[{"name": name, "lr": 1e-12} for name in ("gd", "adam")], steps=steps)
     assert [run.summary for run in slow.runs] == ["Makes little headway"] * 2
     assert not any("plateau" in run.summary for run in far.runs)
+
+
+@pytest.mark.parametrize("steps", [99, 100, 101, 102, 300])
+def test_descent_at_exactly_its_limit_oscillates(steps):
+    result = lab.run(start=[-4, 0.4], steps=steps, optimizers=[{"name": "gd", "lr": 2 / 25}])
+    assert result.runs[0].outcome == "oscillating"

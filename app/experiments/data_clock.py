@@ -19,3 +19,10 @@ def steps_within(plan: Plan, optimizer: Optimizer, examples: int) -> int:
 def horizon(plan: Plan) -> int:
     """The examples seen when the first run has taken all its steps; 0 without rows."""
     return min(examples_at(plan, optimizer, plan.given.steps) for optimizer in plan.optimizers)
+
+
+def lengths(plan: Plan) -> list[int]:
+    """The steps of each run that fit in the same examples."""
+    if not plan.surface.rows:
+        return [plan.given.steps] * len(plan.optimizers)
+    return [steps_within(plan, optimizer, horizon(plan)) for optimizer in plan.optimizers]

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -55,6 +55,8 @@ class LeagueRequest(TuneRequest):
     """Default: every built-in surface."""
     betas: BetasField = "first"
     """Also tune the first beta ("first") or two (true), and Adadelta's eps; or only the rate."""
+    equal_data: Literal[False] = False
+    """A league counts steps, since most surfaces have no data."""
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """A race: each optimizer's whole path, with its verdict."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -100,12 +100,6 @@ def _whole(value: float) -> int | None:
     return int(value) if math.isfinite(value) else None
 
 
-def _cut_to(plan: Plan, steps: int) -> Plan:
-    if steps == plan.given.steps:
-        return plan
-    return replace(plan, given=plan.given.model_copy(update={"steps": steps}))
-
-
 def _judged(
     plan: Plan, results: list[Rows], lengths: list[int]
 ) -> dict[int, tuple[verdict.Verdict, int | None]]:
@@ -129,7 +123,7 @@ def _race(plan: Plan, job: Job, lengths: list[int]) -> Race:
     tasks, values = [], 0
     for optimizer, steps in zip(plan.optimizers, lengths, strict=True):
         extra = ("workings",) if scenario.details else ("rate",) if optimizer.scheduled else ()
-        simulation = Simulation(_cut_to(plan, steps), optimizer, _FIELDS + extra)
+        simulation = Simulation(plan.cut_to(steps), optimizer, _FIELDS + extra)
         rows = simulation.program.output_names.index("final_loss")
         values += steps * (traced_values(optimizer) if scenario.details else rows)
         tasks.append((simulation.work(), partial(simulation.run, {}, scenario.seed, rows)))
@@ -172,8 +166,4 @@ def race(plan: Plan, job: Job) -> Race:
 
 def race_by_data(plan: Plan, job: Job) -> Race:
     """Each run takes the steps that fit in the same examples, and is judged on those alone."""
-    if not plan.surface.rows:
-        return race(plan, job)
-    examples = data_clock.horizon(plan)
-    lengths = [data_clock.steps_within(plan, optimizer, examples) for optimizer in plan.optimizers]
-    return _race(plan, job, lengths)
+    return _race(plan, job, data_clock.lengths(plan))

@@ -50,6 +50,8 @@ class AxisSpec(Input):
     to: Number
     count: Annotated[int, Field(ge=1, le=limits.AXIS_COUNT), NotSwitch] = 64
     scale: Annotated[Literal["linear", "log"], AnyCase] = "linear"
+    rounded: bool = False
+    """Round each value to the digits that set it apart from its neighbours."""
 
 
 class SweepRequest(Scenario):
@@ -129,6 +131,9 @@ def _axis(spec: AxisSpec, plan: Plan, at: Location) -> Axis:
         if spec.scale == "log" and end <= 0:
             raise ScenarioError((*at, field), "A log scale needs both ends above zero.")
     values = (np.geomspace if spec.scale == "log" else np.linspace)(spec.first, spec.to, spec.count)
+    if spec.rounded and spec.count > 2 and spec.first != spec.to:
+        decimals = np.ceil(-np.log10(np.abs(np.gradient(values)).clip(1e-300) / 5)).astype(int)
+        values[1:-1] = list(map(round, values.tolist(), decimals.tolist()))[1:-1]
     return Axis(spec, name, values.round() if parameter.kind == "integer" else values)
 
 

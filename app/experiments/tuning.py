@@ -16,6 +16,7 @@ from ..scenario.arrays import Series
 from ..scenario.inputs import AnyCase, NotSwitch, ScenarioError
 from ..scenario.job import Job
 from ..scenario.models import OptimizerSpec, Positive, Scenario
+from . import data_clock
 from .candidates import Criterion, excess, slowest_without_luck
 from .ladders import Betas, Range, fine_rates, setting_ladders
 from .search import RATE_LIMITS, Found, Search
@@ -62,6 +63,8 @@ class TuneRequest(Scenario):
     """The rates to search. Default: a range that follows the surface, and widens as needed."""
     seeds: Annotated[int, Field(ge=1, le=32), NotSwitch] = 5
     """Runs that are averaged for each trial, under noise or mini-batches."""
+    equal_data: bool = False
+    """Tune each run for the steps that fit in the examples that the smallest batch sees."""
 
 
 @dataclass
@@ -271,9 +274,14 @@ def searches_for(request: TuneRequest) -> list[Search]:
     specs = list(map(_forgetting, given.optimizers, ladders))
     plan = prepare(request.model_copy(update={"optimizers": specs}))
     starts = nearby_starts(plan)
+    lengths = data_clock.lengths(plan) if request.equal_data else [request.steps] * len(specs)
+    trials = [
+        Trials(plan.cut_to(max(steps, 1)), each, list(own), request.seeds, starts)
+        for each, own, steps in zip(plan.optimizers, ladders, lengths, strict=True)
+    ]
     return [
-        Search(Trials(plan, each, list(own), request.seeds, starts), own, request.criterion, span)
-        for each, own in zip(plan.optimizers, ladders, strict=True)
+        Search(each, own, request.criterion, span)
+        for each, own in zip(trials, ladders, strict=True)
     ]
 
 
@@ -302,7 +310,7 @@ def search_all(
 
 def tuned_plan(searches: Sequence[Search], results: Sequence[BestSetting]) -> Plan:
     """The plan that races the results."""
-    given = searches[0].trials.plan.given
+    given = max((search.trials.plan.given for search in searches), key=lambda each: each.steps)
     specs = [
         spec.model_copy(update={"lr": found.lr, "params": found.held | found.params})
         for spec, found in zip(given.optimizers, results, strict=True)

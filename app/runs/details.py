@@ -70,10 +70,10 @@ def details_of(plan: Plan, optimizer: Optimizer, trace: Rows) -> Details:
     if velocity and velocity.holds_rate:
         direction = Pair(direction.x / rate, direction.y / rate)
     update = Pair(np.diff(x), np.diff(y))
-    # A step too small to change the position says nothing about the rate.
+    # A step that is lost in the position's last digits says nothing about the rate.
     effective = [
-        np.where(step == 0, np.nan, np.abs(step / along))
-        for step, along in ((update.x, direction.x), (update.y, direction.y))
+        np.where(np.abs(step) < 100 * np.spacing(np.abs(at[1:])), np.nan, np.abs(step / along))
+        for at, step, along in ((x, update.x, direction.x), (y, update.y, direction.y))
     ]
     shape = plan.surface.probe(x, y)
     curvature = Curvature(

@@ -1,7 +1,8 @@
 """A scenario checked against the catalogue, with every default filled in."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..catalog.optimizers import OPTIMIZERS, BuiltInOptimizer
@@ -125,6 +126,11 @@ class Plan:
         free = (color for color in range(limits.OPTIMIZERS) if color not in stated)
         return [next(free) if color is None else color for color in stated]
 
+    def cut_to(self, steps: int) -> "Plan":
+        if steps == self.given.steps:
+            return self
+        return replace(self, given=self.given.model_copy(update={"steps": steps}))
+
     def seed_after(self, offset: int) -> int:
         """Seeds count up from the scenario's, and wrap round at their limit."""
         return (self.given.seed + offset) % (limits.SEED + 1)
@@ -194,12 +200,14 @@ def _shown(value: float | bool) -> str:
 
 
 def _traits(optimizer: Optimizer) -> dict[str, str]:
-    schedule = SCHEDULES.get(optimizer.schedule_spec.name or "")
+    spec, schedule = optimizer.spec, SCHEDULES.get(optimizer.schedule_spec.name or "")
     return {
         "batch": f"batch {optimizer.batch_size}" if optimizer.batch_size else "all rows",
         "schedule": schedule.title.lower() if schedule else "typed schedule",
         **{name: f"{name} {_shown(value)}" for name, value in optimizer.rule.settings.items()},
         "rate": f"rate {optimizer.lr:g}",
+        "clipping": "clipped" if spec.clip_norm or spec.clip_value else "unclipped",
+        "limit": f"clipped at {spec.clip_norm or spec.clip_value or math.inf:g}",
     }
 
 

@@ -215,7 +215,8 @@ def _if_unfinished(
     floors = _floors(surface)
     left = loss - floors[floors[:-1].searchsorted(loss) - 1]
     # Zigzags and noise lengthen the way of a run that is still getting somewhere.
-    gets_on = (net > LITTLE_WAY) & (basin < 0) & (gain > 0) & (e["late_peak"] < e["early_peak"])
+    gets_on = (net > LITTLE_WAY) & (basin < 0) & (e["late_peak"] < e["early_peak"])
+    gets_on &= gain > np.nan_to_num(left) * LITTLE_GAIN / 10
     # Noise can hide a slow descent from all but the troughs, which are still well above the floor.
     trough, floor = e["late_trough"], floors[floors[:-1].searchsorted(e["late_trough"]) - 1]
     descends = e["earlier_trough"] - trough > LITTLE_GAIN * (trough - floor)

@@ -160,8 +160,6 @@ def describe(surface: Surface, verdict: Verdict, path: Rows, is_noisy: bool = Fa
 
 
 def _cause(plan: Plan, optimizer: Optimizer, verdict: Verdict, trace: Rows) -> str:
-    if verdict.outcome != "minimum" and optimizer.scheduled and (trace["rate"] < 0).any():
-        return f" Its schedule makes the rate negative at step {(trace['rate'] < 0).argmax()}."
     if verdict.outcome == "diverged" and trace["loss"][-1] >= trace["loss"][0]:
         return _past_the_limit(plan, optimizer)
     if verdict.outcome == "stalled":
@@ -172,4 +170,8 @@ def _cause(plan: Plan, optimizer: Optimizer, verdict: Verdict, trace: Rows) -> s
 def wording(plan: Plan, optimizer: Optimizer, verdict: Verdict, trace: Rows) -> Words:
     """The description, with any cause that the optimizer's settings show."""
     summary, message = describe(plan.surface, verdict, trace, plan.is_random(optimizer))
+    if verdict.outcome != "minimum" and optimizer.scheduled and (trace["rate"] < 0).any():
+        cause = f"Its schedule makes the rate negative at step {(trace['rate'] < 0).argmax()}."
+        is_bland = verdict.outcome == "moving"
+        return Words("Its rate turns negative" if is_bland else summary, f"{message} {cause}")
     return Words(summary, message + _cause(plan, optimizer, verdict, trace))

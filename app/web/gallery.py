@@ -87,11 +87,10 @@ EXAMPLES = (
             "steps": 200,
             "noise": 1.5,
             "optimizers": [
-                {"name": "gd", "lr": 0.15, "label": "GD, constant rate"},
+                {"name": "gd", "lr": 0.15},
                 {
                     "name": "gd",
                     "lr": 0.15,
-                    "label": "GD, decaying rate",
                     "schedule": {"name": "inverse_time"},
                 },
             ],
@@ -146,7 +145,7 @@ EXAMPLES = (
             "steps": 150,
             "optimizers": [
                 {"name": "gd"},
-                {"name": "gd", "clip_norm": 1, "label": "GD, clipped"},
+                {"name": "gd", "clip_norm": 1},
             ],
         },
     ),

@@ -174,3 +174,20 @@ def test_plotly_takes_over_with_no_jump(visit, surface):
     assert final_places == places
     assert np.abs(final - sketch).mean() < 2
     assert np.quantile(np.abs(final - sketch), 0.99) < 25
+
+
+def test_against_epochs_a_full_batch_waits_for_its_step_and_is_tuned_for_it(visit):
+    batches = [{"name": "gd", "lr": 0.1, "batch_size": size} for size in (200, 20, 2)]
+    scenario = {"surface": "linear_regression", "start": [-1.5, 2], "optimizers": batches}
+    screen = visit(scenario, view={"mode": "overlay", "axis": "epochs", "step": 0}, **STILL)
+    head = screen.page.locator(".head").first
+    start = head.bounding_box()
+    screen.seek(99)
+    assert head.bounding_box() == start
+    screen.seek(100)
+    assert head.bounding_box() != start
+    before = screen.losses()
+    screen.click("Tune all")
+    screen.until(lambda: screen.losses() != before)
+    assert screen.losses()[0] < before[0] / 10
+    expect(screen.page.locator("#evidence tbody tr").first).to_contain_text("epoch")

@@ -238,3 +238,16 @@ def test_the_loss_chart_holds_the_race_in_any_units(visit, size):
     axis = "document.querySelector('#loss .js-plotly-plot')?.layout.yaxis.range"
     low, high = screen.until(lambda: screen.page.evaluate(axis))
     assert 10.0**low < screen.state("race", "value.target") < 10 * size < 10.0**high
+
+
+def test_space_plays_and_pauses_after_a_click_and_presses_after_a_tab(visit):
+    screen = visit({}, view={"step": 5})
+    play, projector = screen.page.locator("#play"), screen.page.locator("#projector")
+    projector.click()
+    screen.page.keyboard.press("Space")
+    expect(play).to_have_attribute("aria-label", "Pause")
+    expect(projector).to_have_attribute("aria-pressed", "true")
+    screen.page.locator("#theme").focus()
+    screen.page.keyboard.press("Shift+Tab")
+    screen.page.keyboard.press("Space")
+    expect(projector).to_have_attribute("aria-pressed", "false")

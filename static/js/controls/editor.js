@@ -51,9 +51,10 @@ function textBox(kind, key, label) {
 /**
  * A typed formula, how the raced one was read, and a slider for each of its free names.
  * @param {FormulaKind} kind @param {string} at @param {string} owner
+ * @param {boolean} editable if not, there are only the sliders
  * @returns {Control}
  */
-export function formulaEditor(kind, at, owner) {
+export function formulaEditor(kind, at, owner, editable = true) {
   const key = keyAt(at, "formula");
   const noun = { surface: "formula", rule: "rule", schedule: "schedule formula" }[kind];
   const text = textBox(kind, key, `${owner} ${noun}`);
@@ -76,7 +77,12 @@ export function formulaEditor(kind, at, owner) {
     if (!reading.current) return;
     const [across, up] = reading.current.weights ?? ["x", "y"];
     const names = el("p", { className: "hint" }, `The weights: ${across} across, ${up} up.`);
-    fill(shown, maths(reading.current.mathml), (across !== "x" || up !== "y") && names);
+    const written = maths(reading.current.mathml);
+    fill(shown, written, (across !== "x" || up !== "y") && names);
+    // Maths does not wrap. It shrinks while it can be read, and then scrolls.
+    const room = written.clientWidth / (written.scrollWidth + 20);
+    if (written.scrollWidth > written.clientWidth)
+      written.style.fontSize = `${Math.max(room, 0.72)}em`;
     sliders.sync();
   });
 
@@ -95,6 +101,6 @@ export function formulaEditor(kind, at, owner) {
       reading.want({ formula: raced.formula, stored, switches: Object.fromEntries(switches) });
     sliders.sync();
   };
-  const parts = [text.box, problem, meanwhile, shown, sliders.element];
+  const parts = [...(editable ? [text.box, problem, meanwhile, shown] : []), sliders.element];
   return { element: el("div", { className: "group editor" }, ...parts), sync };
 }

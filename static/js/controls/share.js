@@ -2,7 +2,7 @@ import { copy } from "../core/clipboard.js";
 import { all, byId, el, fill } from "../core/dom.js";
 import { open } from "../core/history.js";
 import { PLOT_CONFIG } from "../core/ink.js";
-import { encode } from "../core/link.js";
+import { linkTo } from "../core/link.js";
 import { loadPlotly } from "../core/plotly.js";
 import { qrImage, roomAddresses } from "../core/room.js";
 import { ask, notice, Refusal, ROOT } from "../core/server.js";
@@ -82,11 +82,11 @@ async function attempt(action) {
 
 async function showDialog() {
   if (!race.value) return;
-  const fragment = await encode(race.value.scenario, view.value);
+  const fragment = await linkTo(race.value);
   const showLinks = (/** @type {string} */ root) => {
     byId("link").value = root + fragment;
     byId("embed-code").value =
-      `<iframe src="${root}embed${fragment}" width="960" height="600" title="Descent Lab"></iframe>`;
+      `<iframe src="${root}embed${fragment}" width="100%" height="600" title="Descent Lab"></iframe>`;
   };
   showLinks(ROOT.href);
   fill(byId("share-qr"));
@@ -94,6 +94,7 @@ async function showDialog() {
   say("");
   byId("share").showModal();
   const [root] = (await roomAddresses()).urls;
+  byId("share-qr").classList.toggle("none", !root);
   if (!root)
     return fill(
       byId("share-qr"),

@@ -1,6 +1,7 @@
 import { el } from "../core/dom.js";
 import { clamp, rounded } from "../core/numbers.js";
 import { numberBox } from "./fields.js";
+import { onSlide } from "./swipe.js";
 
 const NOTCHES = 500;
 /** @type {Record<string, number>} */
@@ -95,11 +96,11 @@ export function slider(setting, binding, owner = "") {
     const value = scale.value(low + length * notch, length);
     return clamp(kind === "integer" ? Math.round(value) : value, ...allowed);
   };
-  track.oninput = () => {
+  onSlide(track, () => {
     dragged = blank && track.value === track.max ? undefined : valueAt(track.valueAsNumber);
     binding.set(dragged, gesture);
     box.revert();
-  };
+  });
   // Many notches can round to one value, and an arrow key is to pass them all.
   track.onkeydown = ({ key }) => {
     const [by, value] = [ARROWS[key], binding.get()];

@@ -35,7 +35,10 @@ export function surfaceControls() {
         ({ name }) => offered.has(name) || offered.has("surface"),
       );
       const sliders = parameterSliders(parameters, SURFACE, "");
-      if (!offered.has()) return sliders;
+      if (!offered.has())
+        return entry || !offered.has("surface")
+          ? sliders
+          : [formulaEditor("surface", SURFACE, "Surface", false)];
       const picker = kindMenu(
         "Surface",
         catalog.surfaces,

@@ -18,18 +18,25 @@ const KEYS = {
 /** What a presenter's clicker sends. @type {Record<string, () => void>} */
 const CLICKER = { PageDown: toggle, PageUp: () => seek(0), ".": by(1), b: by(1) };
 
+let wasClicked = false;
+
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const target = /** @type {HTMLElement} */ (event.target);
+  if (event.key === "Tab") wasClicked = false;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.closest("textarea, input[type=text], dialog")) return;
-  const usesKey = target.closest(
-    event.key === " " ? "button, summary, input, select" : "input, select, .maths",
-  );
+  // Space presses a control only for someone who has come to it by keyboard.
+  const usesKey =
+    event.key === " "
+      ? !wasClicked && target.closest("button, summary, input, select")
+      : target.closest("input, select, .maths");
   const action =
     (appearance.value.projector && CLICKER[event.key]) || (!usesKey && KEYS[event.key]);
   if (!action) return;
   event.preventDefault();
+  // Firefox would still press it when the key comes up.
+  if (event.key === " " && wasClicked) target.blur();
   action();
 }
 
@@ -45,6 +52,9 @@ export function mountTransport() {
   scrubber.oninput = () => seek(scrubber.valueAsNumber);
   byId("speed").onchange = () => look({ speed: Number(byId("speed").value) });
   addEventListener("keydown", onKey);
+  addEventListener("pointerdown", () => {
+    wasClicked = true;
+  });
 
   follow([playing], () => {
     byId("play").setAttribute("aria-label", playing.value ? "Pause" : "Play");

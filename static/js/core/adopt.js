@@ -10,6 +10,9 @@ import { assumeUsable } from "./usable.js";
 const SUITS_A_SURFACE =
   /^run\/\d+\/(lr|(?!typed|schedule\/)\w+\/params\/.+)$|^surface\/\w+\/(start|domain|target)$/;
 
+/** @param {string} key */
+export const canSuit = (key) => SUITS_A_SURFACE.test(key);
+
 /**
  * Shows another race altogether.
  * @param {Entered} values @param {View} seen @param {boolean} afresh with nothing to undo
@@ -27,7 +30,7 @@ export function show(values, seen, afresh = false) {
  * @param {(key: string) => boolean} isSuited whether a value is to stay behind with its surface
  * @returns {Entered}
  */
-export function entryFor(scenario, isSuited = (key) => SUITS_A_SURFACE.test(key)) {
+export function entryFor(scenario, isSuited = canSuit) {
   const values = valuesOf(scenario);
   assumeUsable(values);
   const elsewhere = Object.entries(entered.value).filter(
@@ -97,7 +100,7 @@ export function adopt(scenario) {
     // A start or a target that was typed is still typed on a copy of its surface.
     const typed = entered.value[key.replace(`${SURFACE}/${TYPED}/`, ownKey(before, SURFACE, ""))];
     const isWrongParameter = shown.held.has(key) && key.includes("/params/");
-    if (!SUITS_A_SURFACE.test(key) || same(typed, value)) {
+    if (!canSuit(key) || same(typed, value)) {
       if (!isKept) changes[key] = value;
     } else if (!isKept || (!isWrongParameter && defaultMayMove(before, after, key)))
       Object.assign(changes, { [key]: undefined, [suitedKey(after, key)]: value });

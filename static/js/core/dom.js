@@ -46,7 +46,8 @@ export function menu(label, options, value, choose) {
   const choices = options.map(([key, title]) => el("option", { value: key }, title));
   const select = el(
     "select",
-    { "aria-label": label, onchange: () => choose(select.value) },
+    // Or Back would restore an old choice without a word to the page.
+    { "aria-label": label, autocomplete: "off", onchange: () => choose(select.value) },
     ...choices,
   );
   select.value = value;

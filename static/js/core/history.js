@@ -1,9 +1,9 @@
-import { entryFor, show } from "./adopt.js";
+import { canSuit, entryFor, show } from "./adopt.js";
 import { examples } from "./catalog.js";
 import { entered } from "./entered.js";
 import { valuesOf } from "./keys.js";
-import { decode, encode } from "./link.js";
-import { ask, latest, notice, RELEASE, Refusal } from "./server.js";
+import { decode, linkTo } from "./link.js";
+import { ask, latest, notice, RELEASE, Refusal, ROOT } from "./server.js";
 import { changeDetector } from "./signal.js";
 import { DEFAULT_VIEW, isCurrent, race, refusal, view } from "./state.js";
 import { keep, recall } from "./storage.js";
@@ -24,14 +24,18 @@ export const openExample = ({ scenario, view }) =>
 
 /**
  * Links and files state their defaults too. Those stay behind with their surface; the rest was typed.
- * @param {unknown} stored a scenario or a file that holds one @param {View} seen @param {AbortSignal} [signal]
+ * @param {unknown} stored a scenario or a file that holds one @param {View} seen
+ * @param {unknown[]} suggested other keys that were not typed @param {AbortSignal} [signal]
  */
-export async function open(stored, seen, signal) {
+export async function open(stored, seen, suggested = [], signal = undefined) {
   const { scenario, defaults } = await ask("page/scenario", stored, { signal });
   const [stated, usual] = [valuesOf(scenario), valuesOf(defaults)];
   const isDefault = (/** @type {string} */ key) =>
     /^\w+\/\w+\/(lr|start|domain)$/.test(key) && String(stated[key]) === String(usual[key]);
-  show(entryFor(scenario, isDefault), seen);
+  show(
+    entryFor(scenario, (key) => isDefault(key) || (suggested.includes(key) && canSuit(key))),
+    seen,
+  );
 }
 
 /** More than a link holds: what is typed, unfinished or waiting. @param {string} fragment */
@@ -56,7 +60,7 @@ async function openFragment(fragment, signal) {
   if (restore(history.state, fragment)) return;
   if (fragment.length < 2) return openExample(examples[0]);
   const stored = await decode(fragment);
-  await open(stored.scenario, stored.view, signal);
+  await open(stored.scenario, stored.view, stored.suggested, signal);
 }
 
 const openAddress = latest(
@@ -84,7 +88,7 @@ async function write() {
   const isNewStep = scenarioChanged(race.value.scenario) && race.value.entered !== fromAddress;
   const [kept, address] = [snapshot(""), location.hash];
   fromAddress = null;
-  kept.fragment = await encode(race.value.scenario, view.value);
+  kept.fragment = await linkTo(race.value);
   // Back may have been pressed meanwhile.
   if (arriving || location.hash !== address) return;
   const method = isNewStep && kept.fragment !== address ? "pushState" : "replaceState";
@@ -102,11 +106,15 @@ function keepForReload() {
   keep(LEFT, isAhead ? snapshot(location.hash) : null, "sessionStorage");
 }
 
-function resumeAfterReload() {
+/** After a reload, or on coming back from another of the site's pages. */
+function resume() {
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")
   );
-  return visit?.type === "reload" && restore(recall(LEFT, "sessionStorage"), location.hash);
+  const kept = recall(LEFT, "sessionStorage");
+  if (visit?.type === "reload") return restore(kept, location.hash);
+  const isReturn = document.referrer.startsWith(ROOT.href) && document.referrer !== ROOT.href;
+  return isReturn && location.href === ROOT.href && restore(kept, kept?.fragment);
 }
 
 /** Keeps the address and the page in step, in both directions. */
@@ -119,6 +127,6 @@ export function keepHistory() {
   refusal.watch(writeSoon);
   addEventListener("hashchange", () => openAddress(location.hash));
   addEventListener("pagehide", keepForReload);
-  if (resumeAfterReload()) arriving = false;
+  if (resume()) arriving = false;
   else openAddress(location.hash);
 }

@@ -1,18 +1,24 @@
+import { statedValue } from "./keys.js";
 import { Refusal } from "./server.js";
-import { DEFAULT_VIEW, VIEW_FIELDS } from "./state.js";
+import { DEFAULT_VIEW, VIEW_FIELDS, view } from "./state.js";
 
 const VERSION = 1;
 const MOST_BYTES = 8 * 2 ** 20;
 
 /**
  * A link's fragment: `v1.`, then base64url of zlib-compressed JSON, whose checksum reveals damage.
- * @param {Scenario} scenario @param {Partial<View>} view
+ * @param {Race} shown
  */
-export async function encode(scenario, view) {
-  const chosen = Object.entries(view).filter(
+export async function linkTo({ scenario, entered, values }) {
+  const suggested = Object.keys(values).filter(
+    (key) => entered[key] === undefined && statedValue(entered, key) !== undefined,
+  );
+  const chosen = Object.entries(view.value).filter(
     ([name, value]) => value !== DEFAULT_VIEW[/** @type {keyof View} */ (name)],
   );
-  const json = new Blob([JSON.stringify({ scenario, view: Object.fromEntries(chosen) })]);
+  const json = new Blob([
+    JSON.stringify({ scenario, view: Object.fromEntries(chosen), suggested }),
+  ]);
   const packed = await new Response(
     json.stream().pipeThrough(new CompressionStream("deflate")),
   ).arrayBuffer();
@@ -49,7 +55,7 @@ async function inflate(text) {
 
 /**
  * @param {string} fragment
- * @returns {Promise<{scenario: unknown, view: View}>}
+ * @returns {Promise<{scenario: unknown, view: View, suggested: unknown[]}>}
  */
 export async function decode(fragment) {
   // Punctuation from the sentence around a link often gets copied with it.
@@ -67,5 +73,9 @@ export async function decode(fragment) {
       Object.hasOwn(VIEW_FIELDS, name) && VIEW_FIELDS[/** @type {keyof View} */ (name)][1](value);
     if (!known) throw new Refusal(`Its view setting “${name.slice(0, 40)}” is not valid.`);
   }
-  return { scenario: stored.scenario, view: { ...DEFAULT_VIEW, ...stored.view } };
+  return {
+    scenario: stored.scenario,
+    view: { ...DEFAULT_VIEW, ...stored.view },
+    suggested: [stored.suggested].flat(),
+  };
 }

@@ -35,6 +35,13 @@ export function brief(value, digits = 3) {
   return text.replace("e+", "e").replaceAll("-", "−");
 }
 
+/** With the digits that tell the target from the minimum. @param {Race} shown @param {number | undefined} loss */
+export function lossText({ floor, target }, loss = Number.NaN) {
+  const [least, margin] = [Math.abs(floor ?? 0), (target ?? 0) - (floor ?? 0)];
+  const isNear = margin > 0 && Math.abs(loss) < 2 * least;
+  return brief(loss, isNear ? clamp(Math.ceil(Math.log10(least / margin)) + 1, 3, 7) : 3);
+}
+
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 

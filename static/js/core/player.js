@@ -24,7 +24,10 @@ export function shareOfTime() {
 
 /** Where a run is now, in its own steps, with a fraction between two of them. @param {Run} run */
 export function stepOf(run) {
-  const step = race.value?.byData ? ownStep(race.value, run, clock.value) : clock.value;
+  const shown = race.value;
+  // A larger batch is still being read, and has not begun to move.
+  const waits = shown?.byData && shown.runs.some((other) => other.batch_size < run.batch_size);
+  const step = waits ? Math.floor(ownStep(shown, run, clock.value) + 1e-9) : clock.value;
   return Math.min(step, run.x.length - 1);
 }
 

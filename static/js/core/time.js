@@ -30,6 +30,7 @@ export function timeAxis(shown, axis) {
   return {
     unit,
     title: { steps: "step", epochs: "epochs", examples: "examples seen" }[unit] ?? "",
+    noun: { steps: "step", epochs: "epoch", examples: "row" }[unit] ?? "",
     at,
     end: at(shown.scenario.steps),
     /** Where a run's step lies on it. @param {Run} run @param {number} step */

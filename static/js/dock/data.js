@@ -1,10 +1,11 @@
 import { keyAt } from "../controls/choice.js";
 import { numberField } from "../controls/fields.js";
+import { order } from "../controls/lineup.js";
 import { catalog, entryOf } from "../core/catalog.js";
 import { button, byId, cleared, el } from "../core/dom.js";
 import { enter, entered } from "../core/entered.js";
 import { colorOf, dashOf, ink } from "../core/ink.js";
-import { SURFACE } from "../core/keys.js";
+import { runAt, SURFACE, statedValue, suitedKey } from "../core/keys.js";
 import { evenly, extent, padded, rounded } from "../core/numbers.js";
 import { picture, pictureIsTrue } from "../core/picture.js";
 import { clock, stepOf } from "../core/player.js";
@@ -56,7 +57,12 @@ function editRows(change) {
   if (!data) return;
   change(data);
   if (!data.input.length) return notice.set("A data set needs at least one row.");
-  enter({ [key]: data });
+  // Other rows have other defaults, and one point must not seem to have changed the whole race.
+  const keys = [keyAt(SURFACE, "start"), ...order().map((id) => `${runAt(id)}/lr`)];
+  const kept = keys
+    .filter((each) => statedValue(entered.value, each) === undefined)
+    .map((each) => [suitedKey(entered.value, each), race.value?.values[each]]);
+  enter({ ...Object.fromEntries(kept), [key]: data });
 }
 
 /** @param {number} input @param {number} target */
@@ -95,11 +101,12 @@ function batchOf({ rows: count, scenario: { seed } }, run) {
   const step = Math.max(0, Math.min(Math.floor(stepOf(run)), run.x.length - 2));
   const epoch = Math.floor(step / run.steps_per_epoch);
   const held = shuffles.value;
-  const order = held.rows === count && held.seed === seed && held.orders[epoch - held.first_epoch];
-  if (!order && wantsOtherShuffles(count, seed, epoch))
+  const shuffled =
+    held.rows === count && held.seed === seed && held.orders[epoch - held.first_epoch];
+  if (!shuffled && wantsOtherShuffles(count, seed, epoch))
     loadShuffles({ rows: count, seed, first_epoch: epoch });
   const begin = (step % run.steps_per_epoch) * run.batch_size;
-  return order ? order.slice(begin, begin + Math.min(run.batch_size, MOST_HIGHLIGHTED)) : [];
+  return shuffled ? shuffled.slice(begin, begin + Math.min(run.batch_size, MOST_HIGHLIGHTED)) : [];
 }
 
 /** @type {Domain} */
@@ -167,7 +174,7 @@ function drawRows(shown) {
     pen.fill();
   }
   byId("row-count").textContent =
-    `${data.input.length} rows. Rings mark the batch in use.${data.rare ? " Squares have the rare feature." : ""}`;
+    `${data.input.length} rows.${shown.runs[focused()].batch_size < shown.rows ? " Rings mark the batch in use." : ""}${data.rare ? " Squares have the rare feature." : ""}`;
   drawFits();
 }
 

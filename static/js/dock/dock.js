@@ -76,6 +76,7 @@ export function focusPicker(caption = "follow", description = "Optimizer to foll
 export function mountDock() {
   follow([view, race], () => {
     if (race.value && !race.value.rows && isOpen("data")) return look({ panel: "race" });
+    byId("playground").dataset.tab = view.value.panel;
     byId("tab-data").hidden = !race.value?.rows;
     for (const section of all("[data-panel]"))
       section.hidden = !isOpen(section.dataset.panel ?? "");

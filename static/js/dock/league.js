@@ -33,7 +33,7 @@ function requestFor(of) {
 function raceRow(tuned) {
   if (league.isPending || !isCurrent()) return;
   adopt(tuned);
-  look({ window: null, camera: null });
+  look({ window: null, camera: null, axis: "steps" });
   restartWithNextRace();
   byId("stage").scrollIntoView({ block: "nearest" });
 }
@@ -66,9 +66,12 @@ function row({ surface, title, results, ranks, scenario: tuned }, criterion) {
 
 /** @param {Loose} reply @param {OptimizerSpec[]} optimizers */
 function leagueTable({ criterion, standings, fixtures }, optimizers) {
-  const summary = (/** @type {string} */ title, /** @type {string} */ key) => [
+  /** @param {string} title @param {(standing: Loose) => HTMLElement} content */
+  const summary = (title, content) => [
     title,
-    ...standings.map((/** @type {Loose} */ each) => el("strong", {}, brief(each[key]))),
+    ...standings.map((/** @type {Loose} */ each) =>
+      el("td", { "data-of": each.label }, content(each)),
+    ),
   ];
   const headings = [
     "Surface",
@@ -77,9 +80,9 @@ function leagueTable({ criterion, standings, fixtures }, optimizers) {
     ),
   ];
   return table("League table", headings, [
-    summary("Mean rank", "mean_rank"),
-    summary("Wins", "wins"),
-    ["Settings", ...standings.map((/** @type {Loose} */ each) => el("small", {}, each.terms))],
+    summary("Mean rank", (each) => el("strong", {}, brief(each.mean_rank))),
+    summary("Wins", (each) => el("strong", {}, brief(each.wins))),
+    summary("Settings", (each) => el("small", {}, each.terms)),
     ...fixtures.map((/** @type {Loose} */ fixture) => row(fixture, criterion)),
   ]);
 }

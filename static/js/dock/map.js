@@ -8,7 +8,7 @@ import { brief, extent, rounded } from "../core/numbers.js";
 import { restartWithNextRace } from "../core/player.js";
 import { ask } from "../core/server.js";
 import { changeDetector, Signal } from "../core/signal.js";
-import { focused, isCurrent, race, solo, weightName } from "../core/state.js";
+import { focused, isCurrent, race, soloAsShown, weightName } from "../core/state.js";
 import { focusPicker, showProgress, whileOpen } from "./dock.js";
 
 /** @typedef {{over: string, from: number, to: number, scale: string}} Axis */
@@ -57,7 +57,7 @@ function titleOf(over, rate) {
 /** A coarse map at once, then a sharp one. @type {Answer<Scenario & {axes: Axis[]}, Loose>} */
 const map = new Answer(async function* (request, signal) {
   for (const count of race.value?.rows ? [16, 40] : [32, 128]) {
-    const axes = request.axes.map((axis) => ({ ...axis, count }));
+    const axes = request.axes.map((axis) => ({ ...axis, count, rounded: true }));
     const fields = ["settled_at", "final_loss", "outcome"];
     yield await ask("api/v1/sweeps", { ...request, axes, fields }, { signal, slow: true });
   }
@@ -75,7 +75,7 @@ function requestFor(shown) {
   const start = axes.every(({ over }) => over.startsWith("start"))
     ? undefined
     : shown.scenario.start;
-  return { ...solo({ ...shown, scenario: blind }, focused()), start, axes };
+  return { ...soloAsShown({ ...shown, scenario: blind }, focused()), start, axes };
 }
 
 /** @param {Race} shown @param {Loose} reply */

@@ -98,7 +98,8 @@ export function mountRace() {
   byId("axis").onchange = () => look({ axis: byId("axis").value });
   follow([race, view], () => {
     byId("axis").value = view.value.axis;
-    byId("axis").parentElement.hidden = !race.value?.rows || !offered.has("axis");
+    byId("axis").parentElement.hidden =
+      !race.value?.rows || !offered.has("axis") || isOpen("league");
     byId("seeds").hidden = !race.value || !isRandom(race.value) || !isOpen("race");
   });
 }

@@ -1,6 +1,6 @@
 import { button, byId, el, fill, table } from "../core/dom.js";
 import { badge } from "../core/ink.js";
-import { brief } from "../core/numbers.js";
+import { lossText } from "../core/numbers.js";
 import { view } from "../core/state.js";
 import { timeAxis } from "../core/time.js";
 import { keepingFocus, remedyLine } from "./remedies.js";
@@ -32,13 +32,12 @@ function verdictOf({ id, summary, message, outcome }) {
 /** Times are in the clock's unit, so that the crown goes to the run that is first on screen. @param {Race} shown */
 function scoreboard(shown) {
   const { runs, target } = shown;
-  const { place, text, unit } = timeAxis(shown, view.value.axis);
+  const { place, text, noun } = timeAxis(shown, view.value.axis);
   const settled = runs.map((run) =>
     run.settled_at === null ? Infinity : place(run, run.settled_at),
   );
   const time = (/** @type {Run} */ run, /** @type {number | null} */ step) =>
     target === null ? "–" : step === null ? "no" : text(place(run, step));
-  const noun = { steps: "step", epochs: "epoch", examples: "row" }[unit];
   const heading = (/** @type {string} */ words, /** @type {string} */ title) =>
     el("span", { title }, `${words} `, el("small", {}, `at ${noun}`));
   const verdicts = runs.map(verdictOf);
@@ -58,7 +57,7 @@ function scoreboard(shown) {
         badge(run.id, run.label),
         time(run, run.reached_at),
         el("span", { className: isBest ? "best" : "" }, time(run, run.settled_at)),
-        brief(run.loss.at(-1)),
+        lossText(shown, run.loss.at(-1)),
         verdicts[at].cell,
       ];
     }),

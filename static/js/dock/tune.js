@@ -4,11 +4,12 @@ import { Answer } from "../core/answer.js";
 import { byId, el, fill, setText, table } from "../core/dom.js";
 import { entered } from "../core/entered.js";
 import { axisOf, badge, colorOf, ink, lineOf, plainText, plot } from "../core/ink.js";
-import { brief, extent } from "../core/numbers.js";
+import { brief, extent, rounded } from "../core/numbers.js";
 import { restartWithNextRace } from "../core/player.js";
 import { ask } from "../core/server.js";
 import { Signal } from "../core/signal.js";
-import { isCurrent, look, offered, race } from "../core/state.js";
+import { isCurrent, look, offered, race, view } from "../core/state.js";
+import { timeAxis } from "../core/time.js";
 import { showProgress, whileOpen } from "./dock.js";
 
 /** Final losses below this share of the first are drawn at the foot of the chart. */
@@ -21,7 +22,7 @@ export const terms = new Signal({
   betas: false,
   budget: /** @type {number | undefined} */ (undefined),
 });
-/** @type {Answer<Scenario, Loose>} */
+/** @type {Answer<Scenario & {equal_data: boolean}, Loose>} */
 const tuning = new Answer((request, signal) => ask("api/v1/tune", request, { signal, slow: true }));
 /** What was entered when Tune all was pressed. A later change calls it off. @type {Entered | null} */
 let toTune = null;
@@ -50,7 +51,8 @@ const apply = (spec, lr, params) =>
   Object.assign(spec, { lr, params: { ...spec.params, ...params } });
 
 /** @param {Race} shown */
-const search = (shown) => tuning.want({ ...withoutRates(shown.scenario), ...terms.value });
+const search = (shown) =>
+  tuning.want({ ...withoutRates(shown.scenario), ...terms.value, equal_data: shown.byData });
 
 function adoptBest() {
   if (toTune !== entered.value || !race.value || !isCurrent()) return;
@@ -71,8 +73,26 @@ export function tuneAll() {
   adoptBest();
 }
 
+/** A tuning with its times in the clock's unit. @param {Race} shown @param {Loose} found */
+function onTheClock(shown, found) {
+  const { place, noun } = timeAxis(shown, view.value.axis);
+  const evidence = shown.runs.map((run) => {
+    const time = (/** @type {number | null} */ step) => step && rounded(place(run, step), 4);
+    const { settled_at, nearby, curve } = found.evidence[run.index];
+    return !shown.byData
+      ? found.evidence[run.index]
+      : {
+          ...found.evidence[run.index],
+          settled_at: time(settled_at),
+          nearby: { ...nearby, settled_at: time(nearby.settled_at) },
+          curve: { ...curve, settled_at: curve.settled_at.map(time) },
+        };
+  });
+  return { ...found, evidence, noun };
+}
+
 /** @param {Race} shown @param {Loose} found */
-async function drawCurves(shown, { criterion, evidence }) {
+async function drawCurves(shown, { criterion, evidence, noun }) {
   const bySteps = criterion === "settled_at";
   // Measured from the start's height, so that the chart is the same in any units.
   const top = Math.max(shown.runs[0].loss[0] - (shown.floor ?? 0), 0) || 1;
@@ -81,13 +101,13 @@ async function drawCurves(shown, { criterion, evidence }) {
     value === null
       ? null
       : bySteps
-        ? Math.max(value, 1)
+        ? value || 1
         : shown.floor === null
           ? value
           : Math.max(value - shown.floor, bottom);
   const traces = evidence.flatMap((/** @type {Loose} */ each, /** @type {number} */ index) => {
     const hover = (/** @type {number} */ lr, /** @type {number | null} */ value) =>
-      `rate ${settingsText({ lr, params: each.params })}: ${bySteps ? "step" : "loss"} ${brief(value, bySteps ? 6 : 3)}`;
+      `rate ${settingsText({ lr, params: each.params })}: ${bySteps ? noun : "loss"} ${brief(value, bySteps ? 6 : 3)}`;
     const common = {
       name: plainText(shown.runs[index].label),
       legendgroup: index,
@@ -123,7 +143,11 @@ async function drawCurves(shown, { criterion, evidence }) {
     ];
   });
   const scale = bySteps
-    ? { type: "log", tickvals: [1, 3, 10, 30, 100, 300, 1000, 3000, 10000], exponentformat: "none" }
+    ? {
+        type: "log",
+        tickvals: [0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000],
+        exponentformat: "none",
+      }
     : shown.floor === null
       ? {}
       : { type: "log", range: [Math.log10(bottom) - 0.5, Math.log10(top) + 2] };
@@ -144,7 +168,7 @@ async function drawCurves(shown, { criterion, evidence }) {
       ...rates,
     }),
     yaxis: axisOf(
-      bySteps ? "settles at step" : shown.floor ? "final loss above the minimum" : "final loss",
+      bySteps ? `settles at ${noun}` : shown.floor ? "final loss above the minimum" : "final loss",
       scale,
     ),
   });
@@ -162,22 +186,22 @@ async function drawCurves(shown, { criterion, evidence }) {
 }
 
 /** @param {Loose} result @param {string} criterion */
-export function resultText({ diverges, settled_at, final_loss }, criterion) {
+export function resultText({ diverges, settled_at, final_loss }, criterion, noun = "step") {
   if (diverges) return "diverges";
   if (criterion !== "settled_at" || settled_at === null) return `loss ${brief(final_loss, 4)}`;
-  return `${brief(settled_at, 6)} step${settled_at === 1 ? "" : "s"}`;
+  return `${brief(settled_at, 6)} ${noun}${settled_at === 1 ? "" : "s"}`;
 }
 
 /** @param {Race} shown @param {Loose} found */
-function evidenceTable({ runs }, { criterion, evidence }) {
+function evidenceTable({ runs }, { criterion, evidence, noun }) {
   const rows = evidence.map((/** @type {Loose} */ each, /** @type {number} */ index) => {
     const { nearby, seeds } = each;
     const plain = !(each.lucky || each.at_edge || each.diverges) && each[criterion] !== null;
-    const summary = `Worst nearby: ${resultText(nearby, criterion)}${seeds > 1 ? `. Means of ${seeds} seeds` : ""}`;
+    const summary = `Worst nearby: ${resultText(nearby, criterion, noun)}${seeds > 1 ? `. Means of ${seeds} seeds` : ""}`;
     return [
       badge(runs[index].id, runs[index].label),
       el("td", { className: "settings" }, each.diverges ? "none" : settingsText(each)),
-      resultText(each, criterion),
+      resultText(each, criterion, noun),
       el("td", { className: "verdict", title: each.message }, plain ? summary : each.message),
     ];
   });
@@ -208,8 +232,8 @@ export function mountTune() {
       budget.sync();
       search(shown);
       setText(byId("tune-note"), tuning.isPending ? "Searching…" : "");
-      const found = tuning.current;
-      if (!found) return;
+      if (!tuning.current) return;
+      const found = onTheClock(shown, tuning.current);
       byId("budget").querySelector("input").placeholder = found.budget;
       drawCurves(shown, found);
       fill(byId("evidence"), evidenceTable(shown, found));

@@ -54,9 +54,9 @@ export class WorkingsTable {
     this.observer.observe(this.element);
   }
 
-  /** @param {number} t @param {Step} step */
-  show(t, step) {
-    this.heading.textContent = `Step t = ${t}`;
+  /** @param {number} t @param {Step} step @param {boolean} isLast */
+  show(t, step, isLast) {
+    this.heading.textContent = `${isLast ? "Last step," : "Step"} t = ${t}`;
     this.step = step;
     this.draw();
   }

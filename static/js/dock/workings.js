@@ -55,7 +55,7 @@ const load = latest(async (/** @type {[Showing, number]} */ [run, step], signal)
     run.table ??= new WorkingsTable(run.weights, reply.rule, reply.steps);
     if (run.table.element.parentNode !== element) fill(element, run.table.element);
     // The heading changes with the sums, so a late reply is still shown under its own step.
-    run.table.show(step + 1, reply.steps[0]);
+    run.table.show(step + 1, reply.steps[0], step === inspected.x.length - 2);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (run === showing) say(element, error.message);

@@ -1,6 +1,6 @@
 import { entryFor, show } from "../core/adopt.js";
 import { all, byId, setText } from "../core/dom.js";
-import { encode } from "../core/link.js";
+import { linkTo } from "../core/link.js";
 import { ask, latest, Refusal, ROOT } from "../core/server.js";
 import { changeDetector, follow } from "../core/signal.js";
 import { DEFAULT_VIEW, isCurrent, offered, PANELS, race, view } from "../core/state.js";
@@ -123,7 +123,7 @@ follow([race, labs], () => {
     check({ ...requests, scenario: shown || undefined });
 });
 follow([race, view], async () => {
-  if (race.value) byId("full").href = ROOT.href + (await encode(race.value.scenario, view.value));
+  if (race.value) byId("full").href = ROOT.href + (await linkTo(race.value));
 });
 for (const [at, option] of all(".option").entries()) {
   option.onclick = () => {

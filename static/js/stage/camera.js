@@ -3,7 +3,7 @@
 /** Of half of Plotly's vertical field of view. */
 const TANGENT = Math.tan(Math.PI / 8);
 /** The share of the width and of the height that is left once the axes' numbers have their room. */
-const FILLED = [0.74, 0.92];
+const FILLED = [0.66, 0.92];
 const [TURN, TILT] = [-0.35, 0.56];
 
 /** The sides of the box that holds the surface, at equal scale on x and y. @param {Domain} domain */

@@ -3,7 +3,7 @@ import { entered } from "../core/entered.js";
 import { badge, colorOf, fontSize } from "../core/ink.js";
 import { ownKey, SURFACE, statedValue } from "../core/keys.js";
 import { Labels } from "../core/labels.js";
-import { brief } from "../core/numbers.js";
+import { brief, lossText } from "../core/numbers.js";
 import { pictureInUse, pictureIsTrue } from "../core/picture.js";
 import { stepOf } from "../core/player.js";
 import { ensemble, inspection } from "../core/results.js";
@@ -162,11 +162,12 @@ export class Panel {
   /** The readout and the inspector's arrows, for the clock's step. */
   annotate() {
     const [first] = this.runs;
-    if (!first) return;
-    setText(this.readout, `loss ${brief(first.loss[Math.floor(stepOf(first))])}`);
+    if (!first || !race.value) return;
+    setText(this.readout, `loss ${lossText(race.value, first.loss[Math.floor(stepOf(first))])}`);
     const inspected = inspection.current;
     const run = this.runs.find(({ id }) => id === inspected?.id);
     this.arrows.hidden = !run;
+    this.labels.element.classList.toggle("faint", Boolean(run));
     if (run && inspected)
       drawArrows(
         this.arrows,

@@ -2,10 +2,10 @@ import { appearance } from "../core/appearance.js";
 import { style } from "../core/catalog.js";
 import { el, fill, setText } from "../core/dom.js";
 import { badge, baseLayout, groundScale, ink, PLOT_CONFIG, plainText } from "../core/ink.js";
-import { brief } from "../core/numbers.js";
 import { rowsOf } from "../core/picture.js";
 import { changeDetector } from "../core/signal.js";
 import { look, race, view } from "../core/state.js";
+import { ticksOf } from "../core/ticks.js";
 import { boxOf, homeCamera } from "./camera.js";
 import { Trails } from "./trails.js";
 
@@ -24,6 +24,9 @@ export function hasWebGL() {
 
 /** @param {Race | null} shown */
 const subjectOf = (shown) => shown?.scenario.surface.formula ?? shown?.scenario.surface.name ?? "";
+
+/** A loss as a contour level, from 0 to 1. @param {Picture["relief"]} relief @param {number} loss */
+const levelOf = ({ base, scale, top }, loss) => Math.log1p(Math.max(0, loss - base) / scale) / top;
 
 /** @param {ArrayLike<number>} matrix column-major, 4 by 4 @param {number[]} vector */
 const times = (matrix, vector) =>
@@ -114,7 +117,7 @@ export class Scene {
           margin: { l: 0, r: 0, t: 0, b: 0 },
           scene: this.#axes(picture, camera),
         },
-        { ...PLOT_CONFIG, scrollZoom: false, plotGlPixelRatio: 1 },
+        { ...PLOT_CONFIG, scrollZoom: false, plotGlPixelRatio: Math.min(devicePixelRatio, 2) },
       );
       this.#cameraMoved(camera);
     } else if (this.#cameraMoved(camera)) {
@@ -186,19 +189,24 @@ export class Scene {
       zeroline: false,
       showspikes: false,
       nticks: 6,
+      tickangle: 0,
     });
-    const ticks = [0.25, 0.5, 0.75, 1];
     const lossAt = (/** @type {number} */ height) =>
       relief.base +
       relief.scale *
         (view.value.logHeight ? Math.expm1(height * relief.top) : height * Math.expm1(relief.top));
+    // A round loss from each band of heights.
+    const ticks = [0.15, 0.45, 0.8].flatMap((low) => {
+      const [from, to] = [lossAt(low), lossAt(low + 0.2)];
+      return ticksOf([from, to], (to - from) / 2.5).slice(0, 1);
+    });
     return {
       xaxis: axis(weights[0], domain[0]),
       yaxis: axis(weights[1], domain[1]),
       zaxis: {
         ...axis("loss", [0, 1]),
-        tickvals: ticks,
-        ticktext: ticks.map((height) => brief(lossAt(height), 2)),
+        tickvals: ticks.map(({ value }) => this.#height(levelOf(relief, value))),
+        ticktext: ticks.map(({ text }) => text),
       },
       aspectmode: "manual",
       aspectratio: boxOf(domain),
@@ -244,9 +252,7 @@ export class Scene {
     const point = (run, step) => {
       const [x, y] = [run.x[step], run.y[step]];
       if (x < left || x > right || y < bottom || y > top) return [Number.NaN, Number.NaN];
-      const z = this.#height(
-        Math.log1p(Math.max(0, run.loss[step] - relief.base) / relief.scale) / relief.top,
-      );
+      const z = this.#height(levelOf(relief, run.loss[step]));
       const along = (/** @type {number} */ row) =>
         x * columns[0][row] + y * columns[1][row] + z * columns[2][row] + columns[3][row];
       return [(width * (1 + along(0) / along(3))) / 2, (height * (1 - along(1) / along(3))) / 2];

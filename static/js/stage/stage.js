@@ -1,6 +1,7 @@
 import { appearance } from "../core/appearance.js";
 import { byId } from "../core/dom.js";
 import { entered } from "../core/entered.js";
+import { fontSize } from "../core/ink.js";
 import { rounded } from "../core/numbers.js";
 import { picture, pictureInUse } from "../core/picture.js";
 import { clock } from "../core/player.js";
@@ -89,6 +90,9 @@ function arrange(shown, wanted) {
     const { clientWidth, clientHeight } = panels[0]?.area ?? stage;
     cell = [Math.max(clientWidth, 10), Math.max(clientHeight, 10)];
   }
+  // The losses are there to be compared, so they are shown on all the panels or on none.
+  const letters = Math.max(...shown.runs.map(({ label }) => label.length));
+  stage.classList.toggle("terse", (0.8 * letters + 22) * fontSize() > cell[0]);
   return { groups, frame: new Frame(wanted, cell[0], cell[1]) };
 }
 
