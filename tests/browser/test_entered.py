@@ -296,9 +296,11 @@ def test_all_rows_stays_all_rows_when_rows_are_added(visit, races):
         slider.press(key)
     screen.click("Data")
     screen.answered()
+    before = screen.scenario()
     screen.click("Add")
     more = {name: [*column, 0] for name, column in ROWS.items()}
-    races(screen, pair("gd", surface={"name": "linear_regression", "data": more}))
+    assert "batch_size" not in str(before)
+    races(screen, before | {"surface": {"name": "linear_regression", "data": more}})
     expect(screen.field("Optimizer 1 batch")).to_have_value("")
 
 

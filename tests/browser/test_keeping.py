@@ -40,6 +40,6 @@ def test_a_formula_is_there_on_coming_back_from_the_lessons(visit):
 
 
 def test_an_embed_has_a_typed_surfaces_sliders(visit):
-    screen = visit({"surface": {"formula": "x^2 + a*y^2"}}, path="/embed")
+    screen = visit({"surface": {"formula": "x^2 + a*y^2", "params": {"a": 1}}}, path="/embed")
     screen.type("Surface a", "3")
     screen.until(lambda: screen.scenario()["surface"]["params"] == {"a": 3})

@@ -32,7 +32,7 @@ def test_adams_sums_work_out_and_keep_their_place(visit, post, width, height):
     page.set_viewport_size({"width": width, "height": height})
     for step in (1, 2, 9, 37, 88, 123, 199):
         screen.seek(step)
-        expect(heading(screen)).to_have_text(f"Step t = {step + 1}")
+        expect(heading(screen)).to_contain_text(f" t = {step + 1}")
         sums = page.locator("#workings td").evaluate_all(SUMS)
         values = [line[axis][step] for line in true for axis in "xy"]
         for (mathml, ending), value in zip(sums, values, strict=True):

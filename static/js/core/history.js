@@ -106,15 +106,14 @@ function keepForReload() {
   keep(LEFT, isAhead ? snapshot(location.hash) : null, "sessionStorage");
 }
 
-/** After a reload, or on coming back from another of the site's pages. */
+/** After a reload, or on coming back to the bare address in the same tab. */
 function resume() {
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")
   );
   const kept = recall(LEFT, "sessionStorage");
   if (visit?.type === "reload") return restore(kept, location.hash);
-  const isReturn = document.referrer.startsWith(ROOT.href) && document.referrer !== ROOT.href;
-  return isReturn && location.href === ROOT.href && restore(kept, kept?.fragment);
+  return location.href === ROOT.href && visit?.type === "navigate" && restore(kept, kept?.fragment);
 }
 
 /** Keeps the address and the page in step, in both directions. */

@@ -2,8 +2,8 @@
 
 /** Of half of Plotly's vertical field of view. */
 const TANGENT = Math.tan(Math.PI / 8);
-/** The share of the width and of the height that is left once the axes' numbers have their room. */
-const FILLED = [0.66, 0.92];
+/** Pixels left for the axes' numbers and names, across and down. */
+const MARGINS = [170, 30];
 const [TURN, TILT] = [-0.35, 0.56];
 
 /** The sides of the box that holds the surface, at equal scale on x and y. @param {Domain} domain */
@@ -16,8 +16,11 @@ export function boxOf(domain) {
 /** @param {number[]} a @param {number[]} b */
 const dot = (a, b) => a.reduce((sum, value, at) => sum + value * b[at], 0);
 
-/** As near as shows the whole box. @param {ReturnType<typeof boxOf>} box @param {number} shape width over height */
-export function homeCamera(box, shape) {
+/** As near as shows the whole box. @param {ReturnType<typeof boxOf>} box @param {{width: number, height: number}} size */
+export function homeCamera(box, { width, height }) {
+  const room = [width, height].map(
+    (side, axis) => Math.max(side - MARGINS[axis], side / 3) / height,
+  );
   const [sin, cos] = [Math.sin(TURN), Math.cos(TURN)];
   const back = [sin * Math.cos(TILT), -cos * Math.cos(TILT), Math.sin(TILT)];
   const right = [cos, sin, 0];
@@ -27,7 +30,7 @@ export function homeCamera(box, shape) {
   const distances = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((corner) => {
     const point = [box.x, box.y, box.z].map((side, axis) => side * (((corner >> axis) & 1) - 0.5));
     point[2] -= center.z;
-    const reaches = [dot(point, right) / shape / FILLED[0], dot(point, up) / FILLED[1]];
+    const reaches = [dot(point, right) / room[0], dot(point, up) / room[1]];
     return reaches.map((reach) => dot(point, back) + Math.abs(reach) / TANGENT);
   });
   const [x, y, z] = back.map((part) => part * Math.max(...distances));

@@ -1,3 +1,4 @@
+import { appearance } from "../core/appearance.js";
 import { el, fill, setText } from "../core/dom.js";
 import { entered } from "../core/entered.js";
 import { badge, colorOf, fontSize } from "../core/ink.js";
@@ -78,10 +79,10 @@ export class Panel {
     [this.frame, this.runs] = [frame, runs];
     const [{ id, index, label, uses_rate, rate: scheduled }] = runs;
     const rate = `${scheduled ? "base " : ""}rate ${brief(race.value?.scenario.optimizers[index].lr, 5)}`;
-    if (this.#renamed(id, label, rate, uses_rate)) {
+    if (this.#renamed(id, label, rate, uses_rate, runs.length)) {
       const isSaid = !uses_rate || /\brate [\d.]/.test(label);
       const setting = !isSaid && el("span", { className: "rate" }, rate);
-      fill(this.caption, badge(id, label), setting, this.readout);
+      fill(this.caption, ...(runs.length > 1 ? [] : [badge(id, label), setting, this.readout]));
     }
     this.trails.show(runs, frame.projection, frame.width, frame.height, (pen) =>
       this.#endPoints(pen),
@@ -117,8 +118,11 @@ export class Panel {
     const radius = 0.6 * fontSize();
     const ring = { left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius };
     const lines = [...this.trails.labelled(this.runs.length > 1), spot([x, y], hint), ...notes];
-    if (this.isFirst)
-      this.labels.place(lines, frame.width, frame.height, [...this.#marked.strips, ring]);
+    // On a projector the caption lies on the plot.
+    const caption = { left: 0, top: 0, width: frame.width, height: 2 * fontSize() };
+    const isCovered = appearance.value.projector && this.runs.length === 1;
+    const reserved = [...this.#marked.strips, ring, ...(isCovered ? [caption] : [])];
+    if (this.isFirst) this.labels.place(lines, frame.width, frame.height, reserved);
   }
 
   /** @param {CanvasRenderingContext2D} pen */

@@ -104,7 +104,7 @@ export class Scene {
     if (!picture) return;
     const size = { width: this.area.clientWidth, height: this.area.clientHeight };
     const restyled = this.#restyled(size, view.value.logHeight, appearance.value);
-    this.#home = homeCamera(boxOf(picture.domain), size.width / size.height);
+    this.#home = homeCamera(boxOf(picture.domain), size);
     const camera = view.value.camera ?? this.#home;
     if (picture !== this.#picture || restyled) {
       [this.#picture, this.#subject] = [picture, subjectOf(race.value)];
