@@ -24,6 +24,16 @@ export function fill(parent, ...children) {
   );
 }
 
+/** As `fill`, but keeps each child that would look the same, which saves laying it out and painting it. @param {Element} parent @param {Element[]} children */
+export function patch(parent, children) {
+  const before = [...parent.children];
+  for (const [at, child] of children.entries()) {
+    if (!before[at]) parent.append(child);
+    else if (!before[at].isEqualNode(child)) before[at].replaceWith(child);
+  }
+  for (const child of before.slice(children.length)) child.remove();
+}
+
 /** @param {string} id @returns {Loose} */
 export const byId = (id) => document.getElementById(id);
 

@@ -1,4 +1,4 @@
-import { el } from "./dom.js";
+import { el, patch } from "./dom.js";
 import { fontFamily, fontSize } from "./ink.js";
 
 /** @typedef {{from: Pair, to: Pair}} Stroke */
@@ -141,6 +141,6 @@ export class Labels {
       });
       return [tag];
     });
-    this.element.replaceChildren(...tags);
+    patch(this.element, tags);
   }
 }

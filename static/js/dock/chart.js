@@ -44,6 +44,8 @@ export class Chart {
   ]);
   #log = false;
   #layout = {};
+  /** Kept, since asking for it makes the browser lay the page out. */
+  #size = [0, 0];
 
   /** @param {string} description */
   constructor(description) {
@@ -54,6 +56,7 @@ export class Chart {
       this.sketch,
       this.box,
     );
+    new ResizeObserver(() => this.#measure()).observe(this.element);
   }
 
   /**
@@ -61,7 +64,8 @@ export class Chart {
    * @param {{x: Pair, y: Pair, xTitle: string, yTitle: string, log?: boolean}} axes with `log`, y holds exponents
    */
   frame({ x, y, xTitle, yTitle, log = false }) {
-    const { clientWidth: width, clientHeight: height } = this.element;
+    if (!this.#size[0]) this.#measure();
+    const [width, height] = this.#size;
     const margin = {
       l: Math.round(5.4 * fontSize()),
       r: 18,
@@ -104,6 +108,10 @@ export class Chart {
       });
     }
     return cleared(this.canvas, this.width, this.height);
+  }
+
+  #measure() {
+    this.#size = [this.element.clientWidth, this.element.clientHeight];
   }
 
   #ticks() {

@@ -6,6 +6,7 @@ import { follow, Signal } from "../core/signal.js";
 import { focused, look, race, view } from "../core/state.js";
 
 const resized = new Signal(0);
+let isLaidOut = false;
 
 /** @param {string} name */
 export const isOpen = (name) => view.value.panel === name;
@@ -28,7 +29,7 @@ export function whileOpen(name, render, more = []) {
     ];
     const same = now.every((value, at) => value === before[at]);
     before = now;
-    if (!same && isOpen(name) && race.value && byId("dock").clientWidth) render(race.value);
+    if (!same && isOpen(name) && race.value && isLaidOut) render(race.value);
   });
 }
 
@@ -81,8 +82,9 @@ export function mountDock() {
     for (const section of all("[data-panel]"))
       section.hidden = !isOpen(section.dataset.panel ?? "");
   });
-  const observer = new ResizeObserver(() =>
-    requestAnimationFrame(() => resized.set(resized.value + 1)),
-  );
+  const observer = new ResizeObserver(() => {
+    isLaidOut = byId("dock").clientWidth > 0;
+    requestAnimationFrame(() => resized.set(resized.value + 1));
+  });
   for (const plot of all("#dock, #dock .plot")) observer.observe(plot);
 }

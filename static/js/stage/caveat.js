@@ -5,6 +5,9 @@ import { entered } from "../core/entered.js";
 import { follow } from "../core/signal.js";
 import { isCurrent, race, refusal, view } from "../core/state.js";
 
+/** A shorter wait goes unmarked, which would only flicker. */
+const QUICK_REPLY_MS = 200;
+
 /** A key in words, such as "Adam's beta1". @param {string} key @param {Race} shown */
 function nameOf(key, { runs }) {
   const [, id] = /^run\/(\d+)/.exec(key) ?? [];
@@ -47,10 +50,24 @@ function caveat() {
 }
 
 export function mountCaveat() {
-  follow([entered, race, refusal, view], () => {
+  let timer = 0;
+  const show = () => {
     const { state, text, key } = caveat();
-    byId("playground").dataset.race = state;
+    byId("playground").classList.toggle("outdated", state === "waiting" || state === "refused");
+    byId("caveat").className = state;
     setText(byId("caveat"), text);
     byId("caveat").onclick = key ? () => goTo(key) : null;
+  };
+  let answered = race.value;
+  follow([entered, race, refusal, view], () => {
+    const { state } = caveat();
+    byId("playground").dataset.race = state;
+    // Replies that keep coming, as under a moving slider, are never far behind.
+    if (state !== "waiting" || answered !== race.value) {
+      clearTimeout(timer);
+      [timer, answered] = [0, race.value];
+    }
+    if (state !== "waiting") show();
+    else timer ||= setTimeout(show, QUICK_REPLY_MS);
   });
 }

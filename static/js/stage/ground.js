@@ -7,6 +7,8 @@ import { sketchOf } from "./sketch.js";
 
 /** @typedef {import("./frame.js").Frame} Frame */
 
+const HURRIED_MS = 150;
+
 /** @param {Picture} picture */
 const contoursOf = (picture) => ({
   type: "contour",
@@ -33,6 +35,7 @@ export class Ground {
   #shown = null;
   /** @type {unknown} */
   #refined = null;
+  #sketchedAt = 0;
 
   /** @param {Picture | null} picture @param {Frame} frame */
   show(picture, frame) {
@@ -44,7 +47,13 @@ export class Ground {
     const before = Object.values(this.#shown ?? {});
     if (Object.values(wanted).every((part, at) => part === before[at])) return;
     this.#shown = wanted;
-    const image = sketchOf(picture, frame.width, frame.height);
+    // Under a moving slider a coarser sketch keeps up, and Plotly follows when it stops.
+    const isHurried = this.#refined && performance.now() - this.#sketchedAt < HURRIED_MS;
+    this.#sketchedAt = performance.now();
+    const [width, height] = [frame.width, frame.height].map((side) =>
+      isHurried ? side >> 1 : side,
+    );
+    const image = sketchOf(picture, width, height);
     Object.assign(this.sketch, { width: image.width, height: image.height });
     this.sketch.getContext("2d")?.putImageData(image, 0, 0);
     this.element.classList.remove("refined");

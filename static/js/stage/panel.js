@@ -20,6 +20,12 @@ import { Trails } from "./trails.js";
 /** A mark that lines keep clear of, perhaps with a word beside it. @param {Pair} place @param {string} [text] */
 const spot = (place, text) => ({ strokes: [{ from: place, to: place }], text });
 
+/** @param {Run} a @param {Run} b */
+const looksAlike = (a, b) =>
+  String([a.id, a.label, a.outcome, a.x.length]) ===
+    String([b.id, b.label, b.outcome, b.x.length]) &&
+  a.x.every((x, step) => x === b.x[step] && a.y[step] === b.y[step]);
+
 /** One view of the surface: the ground is drawn once, and the paths move above it. */
 export class Panel {
   frame = new Frame(
@@ -63,6 +69,8 @@ export class Panel {
   #basinDomain = null;
   /** @type {{points: ReturnType<typeof pointMarks>, strips: import("../core/labels.js").Box[]}} */
   #marked = { points: [], strips: [] };
+  /** @type {unknown[]} */
+  #look = [];
   #renamed = changeDetector();
   #remarked = changeDetector();
 
@@ -76,7 +84,13 @@ export class Panel {
 
   /** @param {Frame} frame @param {Run[]} runs */
   show(frame, runs) {
-    [this.frame, this.runs] = [frame, runs];
+    const look = [JSON.stringify(frame), ensemble.current, appearance.value, race.value?.byData];
+    const isSame =
+      !race.value?.byData &&
+      look.every((part, at) => part === this.#look[at]) &&
+      runs.length === this.runs.length &&
+      runs.every((run, at) => looksAlike(run, this.runs[at]));
+    [this.frame, this.runs, this.#look] = [frame, runs, look];
     const [{ id, index, label, uses_rate, rate: scheduled }] = runs;
     const rate = `${scheduled ? "base " : ""}rate ${brief(race.value?.scenario.optimizers[index].lr, 5)}`;
     if (this.#renamed(id, label, rate, uses_rate, runs.length)) {
@@ -84,9 +98,12 @@ export class Panel {
       const setting = !isSaid && el("span", { className: "rate" }, rate);
       fill(this.caption, ...(runs.length > 1 ? [] : [badge(id, label), setting, this.readout]));
     }
-    this.trails.show(runs, frame.projection, frame.width, frame.height, (pen) =>
-      this.#endPoints(pen),
-    );
+    // A slider usually moves one run, and the other panels are spared.
+    if (isSame) this.trails.advance();
+    else
+      this.trails.show(runs, frame.projection, frame.width, frame.height, (pen) =>
+        this.#endPoints(pen),
+      );
     if (this.#basinDomain) this.basins.style.transform = frame.transformFor(this.#basinDomain);
     this.showGround();
     this.placeHandle();
