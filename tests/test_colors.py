@@ -8,7 +8,7 @@ import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from descent_lab.export.style import COLORS, MARKERS
+from descent_lab.pictures.style import COLORS, MARKERS
 from PIL import Image, ImageColor
 
 OPTIMIZERS = [{"name": "adam", "color": 9}, {"name": "gd"}, {"name": "momentum", "color": 0}]

@@ -9,8 +9,8 @@ import descent_lab as lab
 import numpy as np
 import pytest
 from descent_lab.catalog.optimizers import RACE
-from descent_lab.export.style import COLORS, GROUND
 from descent_lab.export.thumbnail import framing
+from descent_lab.pictures.style import COLORS, GROUND
 from descent_lab.scenario.job import Job
 from descent_lab.web.gallery import EXAMPLES
 from PIL import Image, ImageColor

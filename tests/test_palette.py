@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from descent_lab.export.style import COLORS, GROUND, MARKERS
+from descent_lab.pictures.style import COLORS, GROUND, MARKERS
 from descent_lab.scenario import limits
 from PIL import ImageColor
 

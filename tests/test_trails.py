@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import descent_lab as lab
 import numpy as np
 import pytest
-from descent_lab.export.style import COLORS
 from descent_lab.export.trail import MARGIN, on_stage
+from descent_lab.pictures.style import COLORS
 from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image, ImageColor

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..engine.instructions import Floats
 from ..experiments.race import Race
+from ..pictures import style
 from ..scenario.job import Job
 from ..surfaces.grid import SurfaceGrid
-from . import style
 from .stage import EDGE_COLORS, backdrop, contour_image, frame_steps
 from .trail import Trail, drawn_steps, on_stage
 

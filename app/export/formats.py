@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..experiments.race import race
+from ..pictures import style
 from ..runs.plan import Plan
 from ..scenario.job import Job
-from . import style
 from .code import script_parts, to_script
 from .encoding import to_json
 from .figure import figure, to_html

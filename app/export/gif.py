@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageFont
 
 from ..experiments.race import Race
+from ..pictures import style
 from ..scenario.job import Job
-from . import style
 from .pen import Pen
 from .stage import backdrop, contour_image, frame_steps, shades
 from .trail import on_stage

@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..engine.instructions import Floats
+from ..pictures import style
 from ..surfaces.grid import SurfaceGrid
-from . import style
 
 # Sides, turn, and a radius that makes them look equally large.
 _POLYGONS = {

@@ -5,9 +5,9 @@ from PIL import Image, ImageColor
 
 from ..engine.instructions import Integers
 from ..experiments.race import Race
+from ..pictures import style
 from ..scenario.job import Job
 from ..surfaces.grid import SurfaceGrid, sample
-from . import style
 
 _HOLE_COLOR = (200, 200, 200)
 EDGE_COLORS = {"light": "#c4a87c", "dark": "#6e5c48"}

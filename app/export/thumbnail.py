@@ -8,9 +8,9 @@ from PIL import Image
 from ..catalog.surfaces import Domain
 from ..engine.instructions import Floats
 from ..experiments.race import Race
+from ..pictures import style
 from ..scenario.job import Job
 from ..surfaces.grid import sample
-from . import style
 from .pen import Pen
 from .stage import backdrop, contour_image
 from .trail import on_stage

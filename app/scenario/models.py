@@ -24,6 +24,12 @@ Column = Annotated[
 ]
 
 
+def rising(ranges: tuple[Interval, Interval] | None) -> tuple[Interval, Interval] | None:
+    if any(high - low < 1e-12 * max(1, abs(low)) for low, high in ranges or ()):
+        raise ValueError("Each range goes from low to high, as in [[-3, 3], [-3, 3]]")
+    return ranges
+
+
 class Named(Input):
     """A choice from the catalogue, for which a bare name may stand."""
 
@@ -49,9 +55,7 @@ class SurfaceSpec(Named):
     @field_validator("domain")
     @classmethod
     def _rising(cls, domain: tuple[Interval, Interval] | None) -> tuple[Interval, Interval] | None:
-        if any(high - low < 1e-12 * max(1, abs(low)) for low, high in domain or ()):
-            raise ValueError("Each range goes from low to high, as in [[-3, 3], [-3, 3]]")
-        return domain
+        return rising(domain)
 
 
 class ScheduleSpec(Named):

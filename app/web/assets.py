@@ -14,8 +14,8 @@ from pathlib import Path
 
 from fastapi import HTTPException, Request, Response
 
-from ..export import style
 from ..export.encoding import to_json
+from ..pictures import style
 from ..runs.plan import prepare
 from ..scenario.models import Scenario
 from ..scenario.reference import catalog

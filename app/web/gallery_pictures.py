@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from ..export.style import Theme
 from ..export.thumbnail import to_thumbnail
+from ..pictures.style import Theme
 from ..scenario.job import Job
 from .dispatch import Dispatcher
 from .errors import StrictRoute

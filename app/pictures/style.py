@@ -26,6 +26,13 @@ COLORS = {
 }
 # From the valley to the heights.
 GROUND = {"light": ["#fffefb", "#faf1e0", "#efdcbb"], "dark": ["#14110f", "#2a231d", "#4a3d30"]}
+# As in the page's style sheet.
+INKS = {
+    "light": {"text": "#26211c", "soft": "#6b6055", "grid": "#eee7dc", "paper": "#ffffff"}
+    | {"contour": "#d2b68e", "good": "#1c6640", "good-wash": "#e2f1e2", "bad": "#b3261e"},
+    "dark": {"text": "#f0eae2", "soft": "#b3a89b", "grid": "#2b2622", "paper": "#211d1a"}
+    | {"contour": "#5d4e3e", "good": "#78d9a4", "good-wash": "#1b3526", "bad": "#ff9c93"},
+}
 # One for each colour. Colours that share a marker are far apart for every reader.
 MARKERS = [
     "circle",
