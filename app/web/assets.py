@@ -9,13 +9,12 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
 from fastapi import HTTPException, Request, Response
 
 from ..export.encoding import to_json
-from ..pictures import style
+from ..export.sources import PLOTLY, STATIC, folder_of, page_style
 from ..runs.plan import prepare
 from ..scenario.models import Scenario
 from ..scenario.reference import catalog
@@ -30,12 +29,6 @@ _IMPORT = re.compile(r'^(?:import|\}).*"(\.[^"]+)"(?:;$|\))', re.MULTILINE)
 _CODE = Path(__file__).parent.parent
 
 
-def folder_of(package: str) -> Path:
-    spec = find_spec(package)
-    assert spec and spec.submodule_search_locations
-    return Path(next(iter(spec.submodule_search_locations)))
-
-
 def compressed(
     request: Request, content: bytes, media_type: str, cache: str, zipped: bytes | None = None
 ) -> Response:
@@ -46,12 +39,13 @@ def compressed(
 
 
 def _boot() -> bytes:
-    look = {name.lower(): value for name, value in vars(style).items() if name.isupper()}
     examples = [
         vars(each) | {"scenario": stated(prepare(Scenario.read(each.scenario)))}
         for each in EXAMPLES
     ]
-    return b"export default " + to_json({"catalog": catalog(), "style": look, "examples": examples})
+    return b"export default " + to_json(
+        {"catalog": catalog(), "style": page_style(), "examples": examples}
+    )
 
 
 def _pack(read: Callable[[], bytes]) -> tuple[bytes, bytes]:
@@ -61,14 +55,14 @@ def _pack(read: Callable[[], bytes]) -> tuple[bytes, bytes]:
 
 class Assets:
     def __init__(self) -> None:
-        static, swagger = folder_of("descent_lab.static"), folder_of("fastapi_offline") / "static"
+        swagger = folder_of("fastapi_offline") / "static"
         self._own = {
-            path.relative_to(static).as_posix(): path
-            for path in sorted(static.rglob("*"))
+            path.relative_to(STATIC).as_posix(): path
+            for path in sorted(STATIC.rglob("*"))
             if path.suffix in _SUFFIXES
         }
         files = self._own | {
-            "vendor/plotly.min.js": folder_of("plotly") / "package_data" / "plotly.min.js",
+            "vendor/plotly.min.js": PLOTLY,
             "vendor/swagger-ui-bundle.js": swagger / "swagger-ui-bundle.js",
             "vendor/swagger-ui.css": swagger / "swagger-ui.css",
         }

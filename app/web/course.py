@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from markupsafe import Markup
 
+from ..export.sources import TEMPLATES
 from ..lessons.checks import Report, report
 from ..lessons.loader import load_course
 from ..lessons.markup import render
@@ -18,7 +19,7 @@ from ..runs.plan import prepare
 from ..scenario.job import Job
 from .api import respond
 from .errors import RESPONSES, Refused, StrictRoute
-from .pages import TEMPLATES, page
+from .pages import page
 
 router = APIRouter(route_class=StrictRoute)
 # The renderer escapes all of a lesson's own text.

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 import segno
 from fastapi import APIRouter, Request, Response
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import Field
 
 from ..experiments.race import race, race_by_data
 from ..export.formats import to_curl
+from ..export.packing import packed_grid, packed_race
+from ..export.sources import TEMPLATES
 from ..runs.plan import prepare
 from ..scenario.inputs import Input, ScenarioError, read_json
 from ..scenario.job import Job
@@ -19,20 +20,11 @@ from ..scenario.reference import catalog
 from ..surfaces.grid import SurfaceRequest, surface_grid
 from .addresses import addresses
 from .api import is_small, respond
-from .assets import Assets, compressed, folder_of
+from .assets import Assets, compressed
 from .errors import StrictRoute
-from .packing import packed_grid, packed_race
 from .stated import defaults_of, stated
 
 router = APIRouter(route_class=StrictRoute, include_in_schema=False)
-TEMPLATES = Environment(
-    loader=FileSystemLoader(folder_of("descent_lab.templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
 _QR_CAPACITY = 2900
 
 

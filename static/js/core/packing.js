@@ -1,5 +1,5 @@
 /**
- * Opens a packed reply (app/web/packing.py): the length of a JSON head, the head, then arrays.
+ * Opens a packed reply (app/export/packing.py): the length of a JSON head, the head, then arrays.
  * @param {ArrayBuffer} buffer
  */
 export function unpack(buffer) {

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..experiments.commentary import commentary
 from ..experiments.race import Race
-from ..export.encoding import to_json
 from ..surfaces.grid import SurfaceGrid
+from .encoding import to_json
 
 _HOLE = 65535
 

@@ -1,0 +1,1 @@
+"""A race as one HTML file, which plays without a server."""
