@@ -1,0 +1,167 @@
+"""A table with rules above and below, as in a paper. Its print shrinks until it fits."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+from matplotlib.text import Text
+
+from ...pictures.parts import Cell, Table
+from .panel_text import Ruler
+from .sheet import Box, Mover, Sheet
+
+_PRINT, _DETAIL = 0.92, 0.82
+# These are in ems of the table's own print.
+_GAP, _BADGE, _LEADING, _PADDING = 1.1, 1.2, 1.22, 0.5
+_NARROWEST, _WIDEST_LABEL = 9, 22
+_MOST_LINES = 6
+_LONG_NUMBER = "−8.888e−88"
+
+
+class _Printed(NamedTuple):
+    text: str
+    scale: float
+
+
+@dataclass
+class _Layout:
+    scale: float
+    widths: list[float]
+    lines: list[list[list[_Printed]]]
+    """By row and column, with the headings first."""
+
+    @property
+    def heights(self) -> list[float]:
+        return [
+            _PADDING + _LEADING * max(1, *(sum(line.scale for line in cell) for cell in row))
+            for row in self.lines
+        ]
+
+
+def _natural_widths(ruler: Ruler, table: Table) -> list[float]:
+    def width(cell: Cell, is_heading: bool) -> float:
+        text = ruler.width(cell.text, is_heading or cell.best)
+        if cell.badge is not None:
+            text = min(text, _WIDEST_LABEL) + _BADGE
+        live = ruler.width(_LONG_NUMBER) if cell.live else 0
+        return max(text, live, _DETAIL * ruler.width(cell.detail))
+
+    return [
+        max(width(cell, row == 0) for row, cell in enumerate(column))
+        for column in zip(table.headings, *table.rows, strict=True)
+    ]
+
+
+def _widest_allowed(widths: list[float], room: float) -> float:
+    """The widest columns give way first."""
+    for index, width in enumerate(sorted(widths)):
+        if width > (share := room / (len(widths) - index)):
+            return share
+        room -= width
+    return float("inf")
+
+
+def _lines(ruler: Ruler, cell: Cell, width: float, is_heading: bool) -> list[_Printed]:
+    is_label = cell.badge is not None
+    most = (3 if is_heading else 1) if is_label else _MOST_LINES
+    text = ruler.wrapped(cell.text, width - _BADGE * is_label, most, is_heading or cell.best)
+    detail = ruler.wrapped(cell.detail, width / _DETAIL, _MOST_LINES)
+    return [_Printed(line, 1) for line in text or [""]] + [_Printed(x, _DETAIL) for x in detail]
+
+
+def _layout(sheet: Sheet, ruler: Ruler, table: Table, width: float, height: float) -> _Layout:
+    natural, scale = _natural_widths(ruler, table), _PRINT
+    while True:
+        em = scale * sheet.em
+        room = width / em - _GAP * len(natural)
+        widest = _widest_allowed(natural, room)
+        if widest >= _NARROWEST:
+            widths = [min(each, widest) for each in natural]
+            lines = [
+                [_lines(ruler, *each, at == 0) for each in zip(row, widths, strict=True)]
+                for at, row in enumerate([table.headings, *table.rows])
+            ]
+            spare = (room - sum(widths)) / len(widths)
+            layout = _Layout(scale, [each + spare for each in widths], lines)
+            if sum(layout.heights) * em <= height or scale < 0.1:
+                return layout
+        scale *= 0.94
+
+
+def table_width(sheet: Sheet, ruler: Ruler, table: Table) -> float:
+    """In inches, with nothing wrapped or shrunk."""
+    return sum(each + _GAP for each in _natural_widths(ruler, table)) * _PRINT * sheet.em
+
+
+def table_height(sheet: Sheet, ruler: Ruler, table: Table, width: float) -> float:
+    layout = _layout(sheet, ruler, table, width, float("inf"))
+    return sum(layout.heights) * layout.scale * sheet.em + 1e-6
+
+
+def _rule(sheet: Sheet, box: Box, y: float, ink: str, weight: float) -> None:
+    ends = zip(sheet.shares(box.left, y), sheet.shares(box.left + box.width, y), strict=True)
+    look = Line2D(*ends, color=sheet.ink[ink], linewidth=weight * sheet.points)
+    look.set_solid_capstyle("butt")
+    sheet.figure.add_artist(look)
+
+
+def _wash(sheet: Sheet, box: Box) -> None:
+    left, top = sheet.shares(box.left, box.top)
+    right, bottom = sheet.shares(box.left + box.width, box.top + box.height)
+    wash = Rectangle((left, bottom), right - left, top - bottom, linewidth=0, zorder=0.5)
+    wash.set_facecolor(sheet.ink["good-wash"])
+    sheet.figure.add_artist(wash)
+
+
+def _draw_cell(
+    sheet: Sheet, box: Box, cell: Cell, lines: list[_Printed], scale: float, look: tuple[bool, bool]
+) -> Text:
+    """Returns its first line."""
+    (is_heading, is_numeric), em = look, scale * sheet.em
+    x = box.left + (box.width - _GAP * em / 2 if is_numeric else _GAP * em / 2)
+    y = box.top + _PADDING * em / 2
+    if cell.best:
+        _wash(sheet, box)
+    if cell.badge is not None:
+        across, up = sheet.shares(x + 0.4 * em, y + _LEADING * em / 2)
+        marker = sheet.marker(cell.badge)
+        marker["markersize"] *= scale
+        sheet.figure.add_artist(Line2D([across], [up], **marker))
+        x += _BADGE * em
+    texts = []
+    for text, size in lines:
+        ink = "soft" if size < 1 else "good" if cell.best else cell.ink
+        bold = size == 1 and (is_heading or cell.best)
+        place = {"ha": "right" if is_numeric else "left", "va": "baseline", "color": sheet.ink[ink]}
+        texts.append(sheet.text(x, y + 0.95 * size * em, text, scale * size, bold, **place))
+        y += _LEADING * size * em
+    return texts[0]
+
+
+def draw_table(sheet: Sheet, ruler: Ruler, box: Box, table: Table) -> Mover | None:
+    layout = _layout(sheet, ruler, table, box.width, box.height)
+    em, top = layout.scale * sheet.em, box.top
+    live: list[tuple[Text, Callable[[int], str]]] = []
+    rows = zip([table.headings, *table.rows], layout.lines, layout.heights, strict=True)
+    for at, (row, lines, height) in enumerate(rows):
+        _rule(sheet, box, top, *(("soft", 0.08), ("soft", 0.04), ("grid", 0.05))[min(at, 2)])
+        left = box.left
+        for column, cell in enumerate(row):
+            own = Box(left, top, (layout.widths[column] + _GAP) * em, height * em)
+            look = at == 0, column in table.numeric
+            text = _draw_cell(sheet, own, cell, lines[column], layout.scale, look)
+            if cell.live:
+                live.append((text, cell.live))
+            left += own.width
+        top += height * em
+    _rule(sheet, box, top, "soft", 0.08)
+
+    def move(clock: int) -> Sequence[Artist]:
+        for text, at_clock in live:
+            text.set_text(at_clock(clock))
+        return [text for text, _ in live]
+
+    return move if live else None
