@@ -9,7 +9,7 @@ import descent_lab as lab
 import numpy as np
 import pytest
 from descent_lab.catalog.optimizers import RACE
-from descent_lab.export.thumbnail import framing
+from descent_lab.export.figures.thumbnail import framing
 from descent_lab.pictures.style import COLORS, GROUND
 from descent_lab.scenario.job import Job
 from descent_lab.web.gallery import EXAMPLES

@@ -1,6 +1,5 @@
 """A race as a Plotly figure, still or animated, and as one HTML file."""
 
-import io
 from base64 import b64encode
 from html import escape
 from typing import Any
@@ -11,9 +10,8 @@ from ..engine.instructions import Floats
 from ..experiments.race import Race
 from ..pictures import style
 from ..scenario.job import Job
-from ..surfaces.grid import SurfaceGrid
-from .stage import EDGE_COLORS, backdrop, contour_image, frame_steps
-from .trail import Trail, drawn_steps, on_stage
+from ..surfaces.grid import SurfaceGrid, sample
+from .trail import Trail, drawn_steps, frame_clocks, on_stage
 
 Json = dict[str, Any]
 _FRAMES = 80
@@ -30,7 +28,7 @@ def _contours(grid: SurfaceGrid) -> Json:
         "z": np.where(np.isnan(levels), None, levels.round(4)).tolist(),  # type: ignore[call-overload]
         "colorscale": list(zip((0, 0.5, 1), style.GROUND["light"], strict=True)),
         "contours": {"start": 0.5 / style.LEVELS, "end": 1, "size": 1 / style.LEVELS},
-        "line": {"width": 0.6, "color": EDGE_COLORS["light"]},
+        "line": {"width": 0.6, "color": style.INKS["light"]["contour"]},
         "showscale": False,
         "hoverinfo": "skip",
     }
@@ -38,9 +36,9 @@ def _contours(grid: SurfaceGrid) -> Json:
 
 def _background(grid: SurfaceGrid) -> Json:
     """For animations: Plotly hides a contour trace in every frame that it does not redraw."""
-    file = io.BytesIO()
-    contour_image(grid, (1280, 960)).save(file, "PNG", compress_level=2)
-    source = f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"
+    from .figures.thumbnail import bare_ground  # noqa: PLC0415 (Matplotlib is slow to import)
+
+    source = f"data:image/png;base64,{b64encode(bare_ground(grid)).decode()}"
     place = {"xref": "x", "yref": "y", "x": float(grid.x[0]), "y": float(grid.y[-1])}
     size = {"sizex": float(np.ptp(grid.x)), "sizey": float(np.ptp(grid.y))}
     return {"source": source, **place, **size, "sizing": "stretch", "layer": "below"}
@@ -139,11 +137,13 @@ def _layout(race: Race, grid: SurfaceGrid) -> Json:
 
 
 def figure(race: Race, job: Job, animated: bool = True) -> Json:
-    grid, floor = backdrop(race, 160 if animated else 90, job), race.floor
+    surface, floor = race.plan.surface, race.floor
+    domain = race.scenario.surface.domain or surface.domain
+    grid = sample(surface, domain, 160 if animated else 90, job)
     data, layout = [_critical_points(grid)], _layout(race, grid)
     # Each moving trace's index, its points, and how many steps it trails behind it.
     movers: dict[int, tuple[Trail, int]] = {}
-    steps = frame_steps(race, _FRAMES) if animated else []
+    steps = frame_clocks(max(len(run.x) for run in race.runs) - 1, _FRAMES) if animated else []
     for run, color in zip(race.runs, race.plan.colors, strict=True):
         excess = run.loss if floor is None else np.maximum(run.loss - floor, 1e-16 * race.loss_unit)
         drawn = drawn_steps(len(excess), steps)

@@ -37,6 +37,11 @@ def drawn_steps(count: int, also: Sequence[int] = ()) -> Integers:
     return np.unique(steps[steps < count])
 
 
+def frame_clocks(last: int, frames: int) -> list[int]:
+    """Closer together at the start, where most happens."""
+    return sorted({round(last * (frame / (frames - 1)) ** 1.6) for frame in range(frames)})
+
+
 def _crossing(start: Floats, end: Floats, low: Floats, high: Floats) -> list[list[float]]:
     """Where a segment enters and leaves a box whose range it overlaps on both axes, if it does."""
     # In floats, a line between two far points can be out by far more than the whole view.

@@ -51,6 +51,18 @@ MARKERS = [
 # Lines are named where they run, so dashes are needed only among many.
 DASHES: list[list[int]] = [[], [], [], [], [7, 3], [2, 3], [9, 3, 2, 3], [4, 4], [12, 4]]
 LEVELS = 14
+# Paul Tol's light scheme, which stays distinct with colour blindness.
+BASINS = [
+    (119, 170, 221),
+    (238, 136, 102),
+    (238, 221, 136),
+    (68, 187, 153),
+    (255, 170, 187),
+    (153, 221, 255),
+    (187, 204, 51),
+]
+# The box that holds a surface in 3-D, and where it is first seen from, in radians.
+SCENE = {"side": 1.45, "height": 0.5, "turn": -0.35, "tilt": 0.56}
 CRITICAL_POINTS = {"minimum": "star", "saddle": "x-thin", "maximum": "triangle-up-open"}
 
 

@@ -73,7 +73,7 @@ def listed(points: Points) -> list[CriticalPoint]:
     return [CriticalPoint(at.real, at.imag, loss, KINDS[kind]) for at, loss, kind in rows]
 
 
-def _in_view(surface: Surface, domain: Domain) -> list[CriticalPoint]:
+def points_in(surface: Surface, domain: Domain) -> list[CriticalPoint]:
     view, points = View(surface, domain), surface.survey.points
     if domain != surface.domain and not surface.rows:
         # Zoomed far out, the search is too coarse to find again what is already known.
@@ -116,7 +116,7 @@ def sample(surface: Surface, domain: Domain, resolution: int, job: Job) -> Surfa
         else None
     )
     weights = surface.choice.definition.formula.labels
-    return SurfaceGrid(x, y, z, _in_view(surface, domain), _relief(z), data, weights)
+    return SurfaceGrid(x, y, z, points_in(surface, domain), _relief(z), data, weights)
 
 
 def surface_grid(request: SurfaceRequest, job: Job) -> SurfaceGrid:

@@ -5,7 +5,6 @@ from collections import defaultdict
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from ..export.thumbnail import to_thumbnail
 from ..pictures.style import Theme
 from ..scenario.job import Job
 from .dispatch import Dispatcher
@@ -25,6 +24,8 @@ async def picture(request: Request, name: str, theme: Theme, release: str) -> Re
         raise HTTPException(404, "There is no such example.")
 
     def draw(job: Job) -> bytes:
+        from ..export.figures.thumbnail import to_thumbnail  # noqa: PLC0415 (slow to import)
+
         return to_thumbnail(_BY_NAME[name].run(job), theme, job)
 
     dispatcher: Dispatcher = request.app.state.dispatcher

@@ -1,0 +1,63 @@
+"""The words that let a picture of a race stand alone: its surface and its settings."""
+
+from ..catalog.schedules import SCHEDULES
+from ..experiments.ladders import exactly, written
+from ..runs.plan import Optimizer, Plan
+from .shown import Shown
+
+
+def _one_line(formula: str) -> str:
+    return "; ".join(line.strip() for line in formula.strip().splitlines() if line.strip())
+
+
+def surface_title(plan: Plan) -> str:
+    surface = plan.surface
+    name = surface.entry.title if surface.entry else _one_line(plan.given.surface.formula or "")
+    if plan.given.surface.data:
+        return f"{name}, {surface.rows:,} rows"
+    return ", ".join([name, *written(surface.choice.settings)])
+
+
+def conditions(shown: Shown) -> str:
+    plan, view = shown.plan, shown.view
+    words = [f"Start ({', '.join(map(exactly, plan.start))})"]
+    if plan.given.noise:
+        words.append(f"noise {exactly(plan.given.noise)}")
+    if any(map(plan.is_random, plan.optimizers)):
+        words.append(f"seed {plan.given.seed}")
+    sentences = [", ".join(words) + "."]
+    if view.basins and view.mode != "3d":
+        owner = shown.race.runs[shown.focus].label
+        sentences.append(
+            f"Basins of {owner if view.mode == 'overlay' else 'each optimizer'}: a colour for each "
+            "minimum reached, darker takes longer, and stripes diverge."
+        )
+    return " ".join(sentences)
+
+
+def settings(optimizer: Optimizer) -> str:
+    """Its rate, its betas, and whatever else is not the default."""
+    spec, rule = optimizer.spec, optimizer.rule
+    told = {
+        name: value
+        for name, value in rule.settings.items()
+        if not optimizer.entry
+        or value != rule.parameters[name].default
+        or rule.parameters[name].scale == "near_one"
+    }
+    extras = {"batch": optimizer.batch_size, "clip value": spec.clip_value}
+    extras |= {"clip norm": spec.clip_norm}
+    words = [f"rate {exactly(optimizer.lr)}"] * optimizer.uses_rate + written(told)
+    words += written({name: value for name, value in extras.items() if value})
+    if optimizer.scheduled:
+        timing = optimizer.schedule_spec
+        name = (
+            SCHEDULES[timing.name].title.lower() if timing.name else _one_line(timing.formula or "")
+        )
+        words += [f"schedule {name} by {timing.unit}", *written(optimizer.schedule.settings)]
+    return ", ".join(each for each in words if each not in optimizer.label.split(", "))
+
+
+def time_text(shown: Shown, clock: int) -> str:
+    now, end = (f"{round(shown.time_at(each), 2):,.12g}" for each in (clock, shown.last))
+    return f"{shown.noun} {now} of {end}"
