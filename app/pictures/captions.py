@@ -2,6 +2,7 @@
 
 from ..catalog.schedules import SCHEDULES
 from ..experiments.ladders import exactly, written
+from ..experiments.race import Run
 from ..runs.plan import Optimizer, Plan
 from .shown import Shown
 
@@ -18,14 +19,14 @@ def surface_title(plan: Plan) -> str:
     return ", ".join([name, *written(surface.choice.settings)])
 
 
+def start(plan: Plan) -> str:
+    return f"start ({', '.join(exactly(each) for each in plan.start)})".replace("-", "−")
+
+
 def conditions(shown: Shown) -> str:
     plan, view = shown.plan, shown.view
-    words = [f"Start ({', '.join(map(exactly, plan.start))})"]
-    if plan.given.noise:
-        words.append(f"noise {exactly(plan.given.noise)}")
-    if any(map(plan.is_random, plan.optimizers)):
-        words.append(f"seed {plan.given.seed}")
-    sentences = [", ".join(words) + "."]
+    noise = [f"Noise {exactly(plan.given.noise)}."] * bool(plan.given.noise)
+    sentences = noise + [f"Seed {plan.given.seed}."] * any(map(plan.is_random, plan.optimizers))
     if view.basins and view.mode != "3d":
         owner = shown.race.runs[shown.focus].label
         sentences.append(
@@ -35,8 +36,8 @@ def conditions(shown: Shown) -> str:
     return " ".join(sentences)
 
 
-def settings(optimizer: Optimizer) -> str:
-    """Its rate, its betas, and whatever else is not the default."""
+def settings(optimizer: Optimizer, run: Run) -> str:
+    """Its rate, its betas and whatever else is not the default, and why its path breaks off."""
     spec, rule = optimizer.spec, optimizer.rule
     told = {
         name: value
@@ -55,7 +56,9 @@ def settings(optimizer: Optimizer) -> str:
             SCHEDULES[timing.name].title.lower() if timing.name else _one_line(timing.formula or "")
         )
         words += [f"schedule {name} by {timing.unit}", *written(optimizer.schedule.settings)]
-    return ", ".join(each for each in words if each not in optimizer.label.split(", "))
+    told_once = ", ".join(each for each in words if each not in optimizer.label.split(", "))
+    has_failed = run.outcome in ("diverged", "undefined")
+    return f"{told_once} ({run.summary.lower()})".lstrip() if has_failed else told_once
 
 
 def time_text(shown: Shown, clock: int) -> str:

@@ -64,11 +64,11 @@ def _race_header(
     if panel and view.panel == "league":
         return Header(sheet, sheet.em, width, (panel.title, panel.note))
     entries = [
-        Entry(sheet.marker(color), optimizer.label, captions.settings(optimizer))
-        for optimizer, color in zip(plan.optimizers, plan.colors, strict=True)
+        Entry(sheet.marker(color), optimizer.label, captions.settings(optimizer, run))
+        for optimizer, run, color in zip(plan.optimizers, shown.race.runs, plan.colors, strict=True)
     ]
     if view.part != "panel":
-        entries.append(Entry(start_look(sheet), "", "start"))
+        entries.append(Entry(start_look(sheet), "", captions.start(plan)))
     if view.part != "panel" and view.mode != "3d":
         kinds = marked_points(points_in(plan.surface, plots_of(shown, sheet.em).wanted))
         entries += [Entry(point_look(sheet, kind), "", kind) for kind in kinds]

@@ -21,6 +21,7 @@ class Forces:
         self._run, self._axes = run, axes
         self._em = np.ptp(axes.get_xlim()) / axes.bbox.width * sheet.figure.dpi * sheet.em
         self._ellipse = Ellipse((0, 0), 0, 0, ec=sheet.ink["soft"], fc=f"{sheet.ink['soft']}22")
+        self._ellipse.set_linewidth(sheet.points / 16)
         axes.add_artist(self._ellipse)
         halo = [withStroke(linewidth=sheet.points / 5, foreground=sheet.ink["paper"])]
         self._arrows, self._names = [], []

@@ -39,6 +39,8 @@ def round_values(low: float, high: float, count: float) -> tuple[list[float], li
 def point_look(sheet: Sheet, kind: str) -> dict[str, object]:
     shape, size = _SHAPES[kind]
     look = {"marker": shape, "markersize": size * sheet.points, "markeredgewidth": 0}
+    if kind == "maximum":
+        look |= {"markerfacecolor": "none", "markeredgewidth": sheet.points / 14}
     return look | {"color": sheet.ink["soft"], "linestyle": "none"}
 
 
@@ -75,14 +77,20 @@ class Ground:
             axes.plot(*places.T, **point_look(sheet, kind), zorder=1.5)  # type: ignore[arg-type]
         return axes
 
-    def ticks(self, sheet: Sheet, axis: int, length: float) -> tuple[list[float], list[str]]:
+    def _ticks(self, sheet: Sheet, axis: int, length: float) -> dict[float, str]:
         low, high = (self.grid.x, self.grid.y)[axis][[0, -1]]
         widest = max(map(len, round_values(low, high, 5)[1]), default=1)
-        apart = max(5.5, 0.7 * widest + 2) if axis == 0 else 4
-        return round_values(low, high, length / (apart * sheet.em))
+        apart = max(5, 0.7 * widest + 2) if axis == 0 else 3.5
+        ticks = zip(*round_values(low, high, length / (apart * sheet.em)), strict=True)
+        # A number at the very side would run into the next plot's.
+        letter = 0.25 * sheet.em / length * (high - low) * (axis == 0)
+        return {
+            at: text for at, text in ticks if min(at - low, high - at) >= letter * (len(text) - 1)
+        }
 
     def label(self, sheet: Sheet, axes: Axes, axis: int, length: float) -> None:
         side, name = (axes.xaxis, axes.yaxis)[axis], self.grid.weights[axis]
-        side.set_ticks(*self.ticks(sheet, axis, length))
+        ticks = self._ticks(sheet, axis, length)
+        side.set_ticks(list(ticks), list(ticks.values()))
         upright = {"rotation": 0, "va": "center", "ha": "right"} if axis and len(name) < 3 else {}
         side.set_label_text(name, fontproperties=sheet.font(name), **upright)

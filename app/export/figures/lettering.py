@@ -30,8 +30,10 @@ def wrapped(
         count = _fitting(sheet, text, width, scale, bold)
         if count < len(text) and len(lines) == most - 1:
             return [*lines, f"{text[: max(count - 2, 1)]}…"]
-        if count < len(text) and (space := text.rfind(" ", 0, count + 1)) > 0:
-            count = space
+        if count < len(text):
+            # After a comma, so that a name stays with its value.
+            comma, space = (text.rfind(gap, 0, count + 1) for gap in (", ", " "))
+            count = comma + 1 if comma > count / 2 else space if space > 0 else count
         lines.append(text[:count])
         text = text[count:].lstrip()
     return lines

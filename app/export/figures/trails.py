@@ -31,7 +31,9 @@ class DrawnTrail:
         (self.path,) = axes.plot([], [], **look, solid_joinstyle="round", gid=f"path-{color}")
         dot = {"marker": "o", "markersize": sheet.points / 3.6, "markeredgewidth": 0}
         (self._dots,) = axes.plot([], [], **look | dot | {"linestyle": "none"})
-        (self.head,) = axes.plot([], [], **sheet.marker(color), zorder=4, gid=f"head-{color}")
+        head = sheet.marker(color) | {"markeredgewidth": sheet.points / 10}
+        head["markersize"] *= 1.2
+        (self.head,) = axes.plot([], [], **head, zorder=4, gid=f"head-{color}")
         arrow = sheet.marker(color) | {"markersize": 1.1 * sheet.points}
         (self._arrow,) = axes.plot([], [], **arrow, zorder=4, transform=axes.transAxes)
         pixels = axes.transData.transform(trail.points)
