@@ -6,8 +6,8 @@ from typing import Literal
 from matplotlib.artist import Artist
 
 from ...pictures import captions
-from ...pictures.panel import Panel
 from ...pictures.panels import panel_of
+from ...pictures.parts import Panel
 from ...pictures.shown import Shown
 from ...pictures.view import View
 from ...scenario.inputs import ScenarioError

@@ -20,7 +20,7 @@ from ..trail import on_stage
 from .forces import Forces
 from .ground import Ground, round_values
 from .lettering import shortened
-from .sheet import Box, Mover, Sheet
+from .sheet import Box, Look, Mover, Sheet
 from .trails import DrawnTrail, start_look
 
 _BELOW, _GAP, _CAPTION = 3.0, 0.7, 1.6
@@ -119,7 +119,11 @@ def _seeds(sheet: Sheet, shown: Shown, homes: Sequence[Axes], job: Job) -> None:
     for index, (axes, spread) in enumerate(zip(homes, spreads, strict=True)):
         # Against epochs, a run stops short of where its seeds end.
         if not shown.by_data or len(shown.race.runs[index].x) > shown.last:
-            look = {"color": sheet.color(plan.colors[index]), "alpha": 0.5, "markeredgewidth": 0}
+            look: Look = {
+                "color": sheet.color(plan.colors[index]),
+                "alpha": 0.5,
+                "markeredgewidth": 0,
+            }
             ends = np.clip([spread.final_x, spread.final_y], -1e30, 1e30)
             axes.plot(*ends, "o", markersize=sheet.points / 2.6, zorder=1.7, **look)
 
@@ -132,7 +136,7 @@ def draw_flat(sheet: Sheet, box: Box, shown: Shown, clocks: Sequence[int], job: 
     plots = draw_grounds(sheet, grid, boxes, columns)
     homes = plots * (len(runs) // len(plots))
     for at, axes in enumerate(plots):
-        axes.plot(*plan.start, **start_look(sheet), zorder=3)  # type: ignore[arg-type]
+        axes.plot(*plan.start, **start_look(sheet), zorder=3)
         if len(plots) > 1:
             _name(sheet, boxes[at], runs[at].label, plan.colors[at])
         if view.basins:

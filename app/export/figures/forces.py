@@ -8,7 +8,7 @@ from matplotlib.patheffects import withStroke
 
 from ...experiments.race import Run
 from ...pictures.numbers import brief
-from .sheet import Sheet
+from .sheet import Look, Sheet
 
 _LENGTH = 4.5
 """Of the longer of the gradient and the velocity, in ems."""
@@ -26,10 +26,14 @@ class Forces:
         halo = [withStroke(linewidth=sheet.points / 5, foreground=sheet.ink["paper"])]
         self._arrows, self._names = [], []
         for ink in (sheet.ink["text"], sheet.ink["soft"], sheet.color(color)):
-            look = {"arrowstyle": "-|>", "color": ink, "shrinkA": 0, "shrinkB": 0}
+            look: Look = {"arrowstyle": "-|>", "color": ink, "shrinkA": 0, "shrinkB": 0}
             look |= {"linewidth": sheet.points / 9}
             self._arrows.append(axes.annotate("", (0, 0), (0, 0), arrowprops=look, zorder=5))
-            font = {"fontproperties": sheet.font("", 0.85, True), "color": ink, "va": "center"}
+            font: Look = {
+                "fontproperties": sheet.font("", 0.85, True),
+                "color": ink,
+                "va": "center",
+            }
             self._names.append(axes.text(0, 0, "", zorder=5, path_effects=halo, **font))
 
     def _vectors(self, step: int) -> list[tuple[complex, str]]:

@@ -57,7 +57,7 @@ def to_gif(sheet: Sheet, move: Mover, clocks: Sequence[int], speed: float, job: 
         for artist in sorted(move(clock), key=lambda artist: artist.zorder):
             figure.draw_artist(artist)
         pixels = np.asarray(canvas.buffer_rgba()).view("<u4")[..., 0]  # type: ignore[no-untyped-call]
-        return pixels & np.uint32(0xFFFFFF)
+        return np.asarray(pixels & np.uint32(0xFFFFFF))
 
     palette = Palette([frame(clocks[0]), frame(clocks[-1])], sheet.theme)
     table = palette.colors.astype(np.uint8).tobytes().ljust(768, b"\0")

@@ -1,6 +1,7 @@
 """The surface from above: its contours, its flat points and its axes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -14,7 +15,7 @@ from ...engine.instructions import Floats
 from ...pictures import style
 from ...pictures.numbers import brief
 from ...surfaces.grid import CriticalPoint, SurfaceGrid
-from .sheet import Box, Sheet
+from .sheet import Box, Look, Sheet
 
 EDGES = (np.arange(style.LEVELS + 2) - 0.5) / style.LEVELS
 """Of the bands, in levels."""
@@ -36,9 +37,9 @@ def round_values(low: float, high: float, count: float) -> tuple[list[float], li
     return values, [brief(each, digits) for each in values]
 
 
-def point_look(sheet: Sheet, kind: str) -> dict[str, object]:
+def point_look(sheet: Sheet, kind: str) -> Look:
     shape, size = _SHAPES[kind]
-    look = {"marker": shape, "markersize": size * sheet.points, "markeredgewidth": 0}
+    look: Look = {"marker": shape, "markersize": size * sheet.points, "markeredgewidth": 0}
     if kind == "maximum":
         look |= {"markerfacecolor": "none", "markeredgewidth": sheet.points / 14}
     return look | {"color": sheet.ink["soft"], "linestyle": "none"}
@@ -57,9 +58,10 @@ class Ground:
     def __init__(self, grid: SurfaceGrid) -> None:
         self.grid = grid
         tracer = contour_generator(grid.x, grid.y, grid.levels(), fill_type="ChunkCombinedCode")
+        bands: list[Any] = tracer.multi_filled(EDGES)
         self._bands = [
             Path(np.empty((0, 2))) if points is None else Path(points, codes)
-            for (points,), (codes,) in tracer.multi_filled(EDGES)  # type: ignore[misc]
+            for (points,), (codes,) in bands
         ]
 
     def draw(self, sheet: Sheet, box: Box) -> Axes:
@@ -69,12 +71,12 @@ class Ground:
         if np.isnan(grid.z).any():
             axes.patch.set(hatch="///", edgecolor=sheet.ink["contour"], linewidth=0)
         fills = shades(sheet.theme, np.linspace(0, 1, style.LEVELS + 1))
-        look = {"edgecolors": sheet.ink["contour"], "linewidths": sheet.points / 30}
+        look: Look = {"edgecolors": sheet.ink["contour"], "linewidths": sheet.points / 30}
         bands = PathCollection(self._bands, facecolors=fills, zorder=0.5, **look)
         bands.set_transform(axes.transData)
         axes.add_collection(bands, autolim=False)
         for kind, places in marked_points(grid.critical_points).items():
-            axes.plot(*places.T, **point_look(sheet, kind), zorder=1.5)  # type: ignore[arg-type]
+            axes.plot(*places.T, **point_look(sheet, kind), zorder=1.5)
         return axes
 
     def _ticks(self, sheet: Sheet, axis: int, length: float) -> dict[float, str]:
@@ -92,5 +94,7 @@ class Ground:
         side, name = (axes.xaxis, axes.yaxis)[axis], self.grid.weights[axis]
         ticks = self._ticks(sheet, axis, length)
         side.set_ticks(list(ticks), list(ticks.values()))
-        upright = {"rotation": 0, "va": "center", "ha": "right"} if axis and len(name) < 3 else {}
+        upright: Look = (
+            {"rotation": 0, "va": "center", "ha": "right"} if axis and len(name) < 3 else {}
+        )
         side.set_label_text(name, fontproperties=sheet.font(name), **upright)

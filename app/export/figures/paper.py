@@ -34,7 +34,7 @@ _ONE_AT_A_TIME = threading.RLock()
 _METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def _settings(theme: style.Theme, points: float) -> dict[str, Any]:
+def _settings(theme: style.Theme, points: float) -> dict[Any, Any]:
     ink = style.INKS[theme]
     ticks = {"color": ink["soft"], "labelsize": 0.85 * points, "major.size": points / 4}
     ticks |= {"major.pad": points / 5, "major.width": points / 20}

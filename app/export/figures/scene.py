@@ -20,7 +20,7 @@ from ...scenario.job import Job
 from ...surfaces.grid import SurfaceGrid, sample
 from ..trail import Trail, drawn_steps
 from .ground import EDGES, round_values, shades
-from .sheet import Box, Mover, Sheet
+from .sheet import Box, Look, Mover, Sheet
 from .trails import DrawnTrail, start_look
 
 _CORNERS = np.array(list(product((0.0, 1.0), repeat=3)))
@@ -118,7 +118,7 @@ class Scene:
         )
         tracer = contour_generator(even, even, levels, line_type="Separate")
         rings = [
-            np.column_stack([line, np.full(len(line), self._height(edge))])
+            np.column_stack([np.asarray(line), np.full(len(line), self._height(edge))])
             for edge in EDGES[1:-1]
             for line in tracer.lines(edge)
         ]
@@ -136,13 +136,13 @@ class Scene:
         )
         order = np.argsort(-depths)
         order = order[np.isfinite(shapes[order]).all(axis=(1, 2))]
-        look = {
+        look: Look = {
             "facecolors": inks[order],
             "edgecolors": inks[order],
             "linewidths": sheet.points / 22,
         }
         # As thousands of vector cells it would be slow to open, and show seams.
-        surface = PolyCollection(self.project(shapes[order]), rasterized=True, zorder=1, **look)  # type: ignore[arg-type]
+        surface = PolyCollection(self.project(shapes[order]), rasterized=True, zorder=1, **look)
         self.axes.add_collection(surface, autolim=False)
 
     def _ticks(self, axis: int) -> list[tuple[float, str]]:
@@ -157,7 +157,9 @@ class Scene:
         heights = np.array([[0.15, 0.35], [0.45, 0.65], [0.8, 1]])
         above = np.expm1(heights * relief.top) if self._is_log else heights * np.expm1(relief.top)
         bands = (
-            round_values(*band, 2) for band in relief.base + relief.scale * above if np.ptp(band)
+            round_values(low, high, 2)
+            for low, high in relief.base + relief.scale * above
+            if low < high
         )
         return [
             (float(self._height(self._level(np.array(values[0])))), texts[0])
@@ -190,12 +192,15 @@ class Scene:
             lines.append(ends)
             further = float(reach @ (0.6 + widest / 2 + 0.3 * len(name), 1.1))
             self._write(ends.mean(0) + (gap + further) * out, name, 1, "text")
-        look = {"colors": sheet.ink["contour"], "linewidths": sheet.points / 30, "alpha": 0.7}
-        self.axes.add_collection(LineCollection(lines, zorder=0.5, **look), autolim=False)  # type: ignore[arg-type]
+        look: Look = {"colors": sheet.ink["contour"], "linewidths": sheet.points / 30, "alpha": 0.7}
+        self.axes.add_collection(LineCollection(lines, zorder=0.5, **look), autolim=False)
 
     def _write(self, place: Floats, text: str, scale: float, ink: str) -> None:
-        look = {"fontproperties": self._sheet.font(text, scale), "color": self._sheet.ink[ink]}
-        self.axes.text(place[0], place[1], text, ha="center", va="center", **look)  # type: ignore[arg-type]
+        look: Look = {
+            "fontproperties": self._sheet.font(text, scale),
+            "color": self._sheet.ink[ink],
+        }
+        self.axes.text(place[0], place[1], text, ha="center", va="center", **look)
 
 
 def draw_scene(sheet: Sheet, box: Box, shown: Shown, clocks: Sequence[int], job: Job) -> Mover:
@@ -208,7 +213,7 @@ def draw_scene(sheet: Sheet, box: Box, shown: Shown, clocks: Sequence[int], job:
         trail = scene.trail(run, stops)
         trails.append(DrawnTrail(sheet, scene.axes, trail, color))
         trails[-1].show_future(stops[0])
-    scene.axes.plot(*trail.points[0], **start_look(sheet), zorder=3)  # type: ignore[arg-type]
+    scene.axes.plot(*trail.points[0], **start_look(sheet), zorder=3)
 
     def move(clock: int) -> list[Artist]:
         steps = (shown.step_of(index, clock) for index in range(len(trails)))

@@ -14,6 +14,8 @@ from matplotlib.text import Text
 from ...pictures import style
 from .fonts import families_for
 
+Look = dict[str, Any]
+"""Keywords for one of Matplotlib's artists."""
 Mover = Callable[[int], Sequence[Artist]]
 """Sets what moves to a time on the clock, and returns those artists, the same each time."""
 
@@ -45,13 +47,13 @@ class Sheet:
     def color(self, color: int) -> str:
         return style.COLORS[self.theme][color]
 
-    def line(self, color: int, dashed: bool = True) -> dict[str, Any]:
+    def line(self, color: int, dashed: bool = True) -> Look:
         """How a run's line is drawn, by its place in the palette."""
         dashes = [length / 2 for length in style.dashes(color)] if dashed else []
         look = {"color": self.color(color), "linewidth": self.points / 8}
         return look | {"linestyle": (0, dashes) if dashes else "solid"}
 
-    def marker(self, color: int) -> dict[str, Any]:
+    def marker(self, color: int) -> Look:
         shape = _MARKERS[style.MARKERS[color]]
         size = self.points * {"s": 0.68, "D": 0.64, "o": 0.76}.get(shape, 0.85)
         look = {"marker": shape, "markersize": size, "color": self.color(color)}
@@ -77,7 +79,7 @@ class Sheet:
         self, x: float, y: float, text: str, scale: float = 1, bold: bool = False, **more: Any
     ) -> Text:
         """One line, centred on `y` unless `more` says otherwise."""
-        look = {"color": self.ink["text"], "va": "center_baseline"} | more
+        look: Look = {"color": self.ink["text"], "va": "center_baseline"} | more
         font = self.font(text, scale, bold)
         return self.figure.text(*self.shares(x, y), text, fontproperties=font, **look)
 

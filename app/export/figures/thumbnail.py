@@ -55,7 +55,7 @@ def to_thumbnail(race: Race, theme: style.Theme, job: Job) -> bytes:
     with blank(Paper(width, height, 16, _DPI, _DPI), theme, _DPI) as sheet:
         axes = Ground(grid).draw(sheet, Box(0, 0, width, height))
         axes.spines[:].set_visible(False)
-        axes.plot(*race.plan.start, **start_look(sheet), zorder=3)  # type: ignore[arg-type]
+        axes.plot(*race.plan.start, **start_look(sheet), zorder=3)
         # The longest first, so that a tangle hides nothing.
         for color in sorted(runs, key=lambda color: -_length(trails[color])):
             drawn = DrawnTrail(sheet, axes, trails[color], color)

@@ -8,13 +8,13 @@ from matplotlib.transforms import Affine2D
 
 from ...engine.instructions import Floats
 from ..trail import Trail
-from .sheet import Sheet
+from .sheet import Look, Sheet
 
 _DOTTED_STEPS = 400
 _ARROW = [(1, 0), (-0.8, 0.75), (-0.35, 0), (-0.8, -0.75), (1, 0)]
 
 
-def start_look(sheet: Sheet) -> dict[str, object]:
+def start_look(sheet: Sheet) -> Look:
     ring = {"marker": "o", "markersize": 0.85 * sheet.points, "markerfacecolor": "none"}
     edge = {"markeredgewidth": sheet.points / 9, "color": sheet.ink["text"]}
     return ring | edge | {"linestyle": "none"}
@@ -25,16 +25,16 @@ class DrawnTrail:
 
     def __init__(self, sheet: Sheet, axes: Axes, trail: Trail, color: int) -> None:
         self._sheet, self._axes, self._trail = sheet, axes, trail
-        look = sheet.line(color, dashed=False)
-        thin = {"linewidth": look["linewidth"] / 2, "alpha": 0.32}
+        look: Look = sheet.line(color, dashed=False)
+        thin: Look = {"linewidth": look["linewidth"] / 2, "alpha": 0.32}
         (self.future,) = axes.plot([], [], **look | thin, zorder=1.8)
         (self.path,) = axes.plot([], [], **look, solid_joinstyle="round", gid=f"path-{color}")
-        dot = {"marker": "o", "markersize": sheet.points / 3.6, "markeredgewidth": 0}
+        dot: Look = {"marker": "o", "markersize": sheet.points / 3.6, "markeredgewidth": 0}
         (self._dots,) = axes.plot([], [], **look | dot | {"linestyle": "none"})
         head = sheet.marker(color) | {"markeredgewidth": sheet.points / 10}
         head["markersize"] *= 1.2
         (self.head,) = axes.plot([], [], **head, zorder=4, gid=f"head-{color}")
-        arrow = sheet.marker(color) | {"markersize": 1.1 * sheet.points}
+        arrow: Look = sheet.marker(color) | {"markersize": 1.1 * sheet.points}
         (self._arrow,) = axes.plot([], [], **arrow, zorder=4, transform=axes.transAxes)
         pixels = axes.transData.transform(trail.points)
         lengths = np.hypot(*np.diff(pixels, axis=0, prepend=pixels[:1]).T) / sheet.figure.dpi
@@ -58,7 +58,7 @@ class DrawnTrail:
         low, high = np.transpose([self._axes.get_xlim(), self._axes.get_ylim()])
         beyond = place / 2 - place.clip(low, high) / 2
         if beyond.any():
-            margin = self._sheet.em * self._sheet.figure.dpi / self._axes.bbox.size
+            margin = self._sheet.em * self._sheet.figure.dpi / np.array(self._axes.bbox.size)
             shares = ((place.clip(low, high) - low) / (high - low)).clip(margin, 1 - margin)
             turned = Affine2D().rotate(np.arctan2(beyond[1], beyond[0]))
             self._arrow.set(data=shares[:, None], marker=MarkerStyle(_ARROW, transform=turned))
