@@ -8,12 +8,14 @@ from typing import Literal
 
 from ..experiments.race import race
 from ..pictures import style
+from ..pictures.shown import shown
+from ..pictures.view import View
 from ..runs.plan import Plan
 from ..scenario.job import Job
 from .code import script_parts, to_script
 from .encoding import to_json
 from .figure import figure, to_html
-from .gif import to_gif
+from .figures.files import race_file
 from .table import to_csv
 
 FormatName = Literal["json", "csv", "html", "gif", "figure", "numpy", "pytorch", "notebook", "curl"]
@@ -83,7 +85,9 @@ FORMATS: dict[FormatName, Format] = {
     "json": Format(".json", "application/json", lambda plan, job: to_json(race(plan, job).reply())),
     "csv": Format(".csv", "text/csv", lambda plan, job: to_csv(race(plan, job))),
     "html": Format(".html", "text/html", lambda plan, job: to_html(race(plan, job), job)),
-    "gif": Format(".gif", "image/gif", lambda plan, job: to_gif(race(plan, job), job)),
+    "gif": Format(
+        ".gif", "image/gif", lambda plan, job: race_file(shown(plan, View(), job), "gif", job)
+    ),
     "figure": Format(
         ".plotly",
         "application/json",

@@ -142,7 +142,9 @@ class Scene:
             "linewidths": sheet.points / 22,
         }
         # As thousands of vector cells it would be slow to open, and show seams.
-        surface = PolyCollection(self.project(shapes[order]), rasterized=True, zorder=1, **look)
+        surface = PolyCollection(
+            list(self.project(shapes[order])), rasterized=True, zorder=1, **look
+        )
         self.axes.add_collection(surface, autolim=False)
 
     def _ticks(self, axis: int) -> list[tuple[float, str]]:

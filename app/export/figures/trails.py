@@ -30,8 +30,9 @@ class DrawnTrail:
         (self.future,) = axes.plot([], [], **look | thin, zorder=1.8)
         (self.path,) = axes.plot([], [], **look, solid_joinstyle="round", gid=f"path-{color}")
         dot: Look = {"marker": "o", "markersize": sheet.points / 3.6, "markeredgewidth": 0}
-        (self._dots,) = axes.plot([], [], **look | dot | {"linestyle": "none"})
-        head = sheet.marker(color) | {"markeredgewidth": sheet.points / 10}
+        dot["linestyle"] = "none"
+        (self._dots,) = axes.plot([], [], **look | dot)
+        head: Look = sheet.marker(color) | {"markeredgewidth": sheet.points / 10}
         head["markersize"] *= 1.2
         (self.head,) = axes.plot([], [], **head, zorder=4, gid=f"head-{color}")
         arrow: Look = sheet.marker(color) | {"markersize": 1.1 * sheet.points}
