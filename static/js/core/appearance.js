@@ -3,12 +3,11 @@ import { follow, Signal } from "./signal.js";
 import { keep, recall } from "./storage.js";
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
-const wanted = () =>
-  ["light", "dark"].includes(recall("theme"))
-    ? recall("theme")
-    : systemDark.matches
-      ? "dark"
-      : "light";
+function wanted() {
+  // A replay may come with its own.
+  const chosen = document.documentElement.dataset.ownTheme || recall("theme");
+  return ["light", "dark"].includes(chosen) ? chosen : systemDark.matches ? "dark" : "light";
+}
 
 export const appearance = new Signal({ theme: wanted(), projector: recall("projector") === true });
 

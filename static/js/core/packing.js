@@ -7,7 +7,7 @@ export function unpack(buffer) {
   const head = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)));
   let offset = 4 + length;
   /**
-   * @template {Float64Array | Uint16Array} T
+   * @template {Float64Array | Uint16Array | Uint8Array} T
    * @param {new (buffer: ArrayBuffer, offset: number, count: number) => T} Type @param {number} count
    */
   const next = (Type, count) => {

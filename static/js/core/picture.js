@@ -1,6 +1,5 @@
 import { Answer } from "./answer.js";
 import { evenly } from "./numbers.js";
-import { unpack } from "./packing.js";
 import { askKept } from "./server.js";
 import { race } from "./state.js";
 
@@ -9,7 +8,7 @@ const HOLE = 65535;
 /** @type {Answer<{surface: Scenario["surface"], domain: Domain, resolution: number}, Picture>} */
 export const picture = new Answer(async ({ surface, domain, resolution }, signal) => {
   const body = { surface: { ...surface, domain }, resolution };
-  const { head, next } = unpack(await askKept("page/surface", body, { signal, as: "arrayBuffer" }));
+  const { head, next } = await askKept("page/surface", body, { signal, as: "packed" });
   const levels = Float32Array.from(next(Uint16Array, resolution ** 2), (level) =>
     level === HOLE ? Number.NaN : level / (HOLE - 1),
   );

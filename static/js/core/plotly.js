@@ -1,4 +1,5 @@
 // Plotly is most of the page's weight, so it is fetched only once the race is on screen.
+import { recorded } from "./server.js";
 
 const RETRY_MS = 3000;
 let arrived = () => {};
@@ -21,7 +22,9 @@ function fetchScript() {
 }
 
 export function loadPlotly() {
-  if (!asked) fetchScript();
+  // A replay has it from the start, or does without.
+  if ("Plotly" in window) arrived();
+  else if (!asked && !recorded.answer) fetchScript();
   asked = true;
   return plotlyArrived;
 }

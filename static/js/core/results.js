@@ -1,21 +1,14 @@
 import { Answer } from "./answer.js";
 import { entered } from "./entered.js";
 import { idOf, kindKey, ORDER, SURFACE, valuesOf } from "./keys.js";
-import { unpack } from "./packing.js";
 import { restartWithNextRace } from "./player.js";
 import { resolve } from "./resolve.js";
 import { ask, askKept, latest, notice, Refusal } from "./server.js";
 import { follow } from "./signal.js";
 import { focused, isRandom, look, race, refusal, soloAsShown, view, wantsByData } from "./state.js";
 
-/** @param {Scenario} asked @param {boolean} byData @param {AbortSignal} signal */
-async function raceOf(asked, byData, signal) {
-  const slow = asked.steps > 5000 || Boolean(asked.surface.data);
-  const path = byData ? "page/race?by_data=true" : "page/race";
-  // The first race is the one that a visitor comes back to.
-  const asking = race.value ? ask : askKept;
-  const { head, next } = unpack(await asking(path, asked, { signal, slow, as: "arrayBuffer" }));
-  head.scenario.surface.data = asked.surface.data;
+/** @param {{head: Loose, next: (Type: Float64ArrayConstructor, count: number) => Float64Array}} packed */
+export function readRace({ head, next }) {
   for (const [index, run] of head.runs.entries()) {
     const [x, y, loss] = [0, 1, 2].map(() => next(Float64Array, run.length));
     const rate = run.scheduled ? next(Float64Array, run.length - 1) : null;
@@ -23,6 +16,17 @@ async function raceOf(asked, byData, signal) {
     Object.assign(run, { index, id, x, y, loss, rate });
   }
   return head;
+}
+
+/** @param {Scenario} asked @param {boolean} byData @param {AbortSignal} signal */
+async function raceOf(asked, byData, signal) {
+  const slow = asked.steps > 5000 || Boolean(asked.surface.data);
+  const path = byData ? "page/race?by_data=true" : "page/race";
+  // The first race is the one that a visitor comes back to.
+  const asking = race.value ? ask : askKept;
+  const reply = readRace(await asking(path, asked, { signal, slow, as: "packed" }));
+  reply.scenario.surface.data = asked.surface.data;
+  return reply;
 }
 
 const fetchRace = latest(async (/** @type {Entered} */ values, signal) => {
@@ -77,6 +81,11 @@ export function connect() {
     });
   entered.watch(askSoon);
   view.watch(askSoon);
+  followRace();
+}
+
+/** Asks for what the view shows beside the race. */
+export function followRace() {
   follow([race, view], () => {
     const [shown, { seeds, panel }] = [race.value, view.value];
     ensemble.want(shown && seeds && isRandom(shown) ? shown.scenario : null);

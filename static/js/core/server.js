@@ -1,6 +1,7 @@
+import { unpack } from "./packing.js";
 import { Signal } from "./signal.js";
 
-/** @typedef {"json" | "blob" | "text" | "arrayBuffer"} Format */
+/** @typedef {"json" | "blob" | "text" | "packed"} Format */
 /** @typedef {{signal?: AbortSignal, slow?: boolean, as?: Format}} Options */
 
 const STATIC = new URL("../../", import.meta.url);
@@ -16,6 +17,11 @@ const TRY_LATER = [408, 429, 502, 503, 504];
 export const connection = new Signal("online");
 /** What the user should be told, until the next thing goes well. */
 export const notice = new Signal("");
+
+/** In a replay, what answers in the server's place. */
+export const recorded = {
+  answer: /** @type {((path: string, body: unknown) => Loose) | null} */ (null),
+};
 
 export class Refusal extends Error {
   /** @param {string | Fault[]} detail */
@@ -84,7 +90,8 @@ function lost(cause) {
  */
 async function exchange(path, init, as, signal) {
   const reply = await fetch(new URL(path, ROOT), { ...init, signal }).catch(lost);
-  const content = await (reply.ok ? reply[as]().catch(lost) : reply.json().catch(() => ({})));
+  const read = () => (as === "packed" ? reply.arrayBuffer().then(unpack) : reply[as]());
+  const content = await (reply.ok ? read().catch(lost) : reply.json().catch(() => ({})));
   const wait = Number(reply.headers.get("Retry-After"));
   return { ok: reply.ok, status: reply.status, content, wait };
 }
@@ -101,6 +108,7 @@ export async function ask(
   body,
   { signal = new AbortController().signal, slow = false, as = "json" } = {},
 ) {
+  if (recorded.answer) return recorded.answer(path, body);
   const post = body === undefined ? {} : posting(body);
   for (let attempt = 0; ; attempt++) {
     let wait = Math.min(0.4 * 2 ** attempt, 3);
@@ -131,7 +139,7 @@ export async function ask(
  */
 export function askKept(path, body, options) {
   const query = new URLSearchParams({ release: RELEASE, body: JSON.stringify(body) }).toString();
-  return query.length < LONGEST_QUERY
+  return query.length < LONGEST_QUERY && !recorded.answer
     ? ask(path + (path.includes("?") ? "&" : "?") + query, undefined, options)
     : ask(path, body, { ...options, slow: true });
 }

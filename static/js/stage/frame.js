@@ -7,6 +7,11 @@ const MARGIN = 12;
 const FAR = 1e9;
 const LARGEST = 1e300;
 
+/** A replay keeps the view to what it has recorded. Null refuses a move. */
+export const reach = {
+  limit: /** @type {(wanted: Domain) => Domain | null} */ ((wanted) => wanted),
+};
+
 /** A rectangle of pixels that shows a part of the plane at equal scale on both axes. */
 export class Frame {
   /** @param {Domain} wanted all of it is shown @param {number} width @param {number} height */
@@ -100,6 +105,6 @@ export class Frame {
       ([low, high]) =>
         high - low > 1e-5 * Math.max(Math.abs(low), 0.1) && Math.max(-low, high) < 1e12,
     );
-    return sane ? /** @type {Domain} */ (next) : this.domain;
+    return (sane && reach.limit(/** @type {Domain} */ (next))) || this.domain;
   }
 }

@@ -3,6 +3,7 @@ import { style } from "../core/catalog.js";
 import { el } from "../core/dom.js";
 import { baseLayout, groundScale, ink, PLOT_CONFIG } from "../core/ink.js";
 import { rowsOf } from "../core/picture.js";
+import { recorded } from "../core/server.js";
 import { sketchOf } from "./sketch.js";
 
 /** @typedef {import("./frame.js").Frame} Frame */
@@ -50,9 +51,9 @@ export class Ground {
     // Under a moving slider a coarser sketch keeps up, and Plotly follows when it stops.
     const isHurried = this.#refined && performance.now() - this.#sketchedAt < HURRIED_MS;
     this.#sketchedAt = performance.now();
-    const [width, height] = [frame.width, frame.height].map((side) =>
-      isHurried ? side >> 1 : side,
-    );
+    // In a replay the sketch may be all there is, so it has the screen's own pixels.
+    const ratio = isHurried ? 0.5 : recorded.answer ? Math.min(devicePixelRatio, 2) : 1;
+    const [width, height] = [frame.width, frame.height].map((side) => Math.floor(side * ratio));
     const image = sketchOf(picture, width, height);
     Object.assign(this.sketch, { width: image.width, height: image.height });
     this.sketch.getContext("2d")?.putImageData(image, 0, 0);

@@ -1,0 +1,45 @@
+"""A recording's arrays, each kept once and laid out to compress well. See js/replay/recording.js."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...engine.instructions import Floats
+from ..encoding import to_json
+
+_HOLE = 65535
+_MIDDLE = 128
+"""Added to differences, so that small ones of either sign have the same high byte."""
+
+
+class Store:
+    """Each method gives the number under which the replay finds the array."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[bytes, int] = {}
+
+    def add(self, array: NDArray[Any]) -> int:
+        # All first bytes, then all second bytes: neighbours differ in few of them.
+        planes = array.ravel().view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
+        return self._numbers.setdefault(planes, len(self._numbers))
+
+    def floats(self, values: Floats, exact: NDArray[np.bool_] | bool = False) -> int:
+        """To six digits, but for the two ends and wherever `exact` holds."""
+        whole = np.ascontiguousarray(values, "<f8")
+        short = ((whole.view("<u8") + 2**31) >> 32 << 32).view("<f8")
+        kept = np.where(exact | ~np.isfinite(short) | ~np.isfinite(whole), whole, short)
+        kept[:1], kept[-1:] = whole[:1], whole[-1:]
+        return self.add(kept)
+
+    def levels(self, levels: Floats) -> int:
+        """A smooth grid from 0 to 1, as differences of differences in sixteen bits."""
+        steps = np.nan_to_num(levels * (_HOLE - 1), nan=_HOLE).round().astype(np.int64)
+        for axis in (0, 1, 1):
+            steps = np.diff(steps, axis=axis, prepend=0)
+        return self.add((steps + _MIDDLE).astype("<u2"))
+
+    def packed(self, head: dict[str, Any]) -> bytes:
+        """The length of a JSON head in four bytes, the head, and the arrays."""
+        text = to_json(head | {"lengths": [len(planes) for planes in self._numbers]})
+        return b"".join([len(text).to_bytes(4, "little"), text, *self._numbers])
