@@ -8,6 +8,7 @@ import posixpath
 import re
 from functools import cache
 
+from ...catalog.surfaces import SURFACES
 from ..encoding import to_json
 from ..sources import STATIC, page_style
 
@@ -43,7 +44,11 @@ def _add(name: str, done: dict[str, str]) -> None:
 
 @cache
 def script() -> str:
-    boot = {"catalog": {"surfaces": []}, "style": page_style()}
+    surfaces = [
+        {"name": name, "columns": entry.dataset.columns if entry.dataset else ()}
+        for name, entry in SURFACES.items()
+    ]
+    boot = {"catalog": {"surfaces": surfaces}, "style": page_style()}
     done = {"boot.js": to_json(boot).decode()}
     _add(_ENTRY, done)
     lines = "".join(f'modules["{name}"] = {value};\n' for name, value in done.items())

@@ -13,7 +13,7 @@ from ...scenario.models import Scenario
 from ...surfaces.grid import sample
 from .store import Store
 
-_WIDE = ((1.25, 141, 160), (4, 141, 128), (12, 71, 48))
+_WIDE = ((1.25, 141, 160), (4, 141, 176), (12, 71, 48))
 """Each square's side, in windows, with its points of height and of basins along a side. A screen of
 another shape shows more than the window."""
 _CLOSE_UPS = (0.45, 0.16, 0.055)

@@ -1,4 +1,4 @@
-"""A recording's arrays, each kept once and laid out to compress well. See js/replay/recording.js."""
+"""A recording's arrays, each kept once and laid out to compress, for js/replay/recording.js."""
 
 from typing import Any
 

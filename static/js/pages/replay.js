@@ -23,11 +23,12 @@ recorded.answer = answer;
 reach.limit = (wanted) => withinReach(groundNow(), stop.value.head.home, wanted);
 offered.only = [];
 tool.pans = true;
-// Only a replay that opens in 3-D carries Plotly.
+// Plotly and the basins are on board only if the replay opens with them.
+all("[data-view=basins]")[0].hidden = !recording.view.basins;
 all("[data-value='3d']")[0].hidden = recording.view.mode !== "3d";
 view.set(recording.view);
 const parts = [showStatus, followRace, mountTransport, mountStage, mountSentence, mountDock];
 for (const mount of [...parts, mountRace, mountRates, mountSliders]) mount();
-restartWithNextRace(recording.view.step);
 follow([stop], showRace);
+restartWithNextRace(recording.view.step);
 byId("playground").dataset.race = "current";

@@ -1,5 +1,6 @@
 // The recording in the server's place.
-import { entered } from "../core/entered.js";
+import { begin, entered } from "../core/entered.js";
+import { valuesOf } from "../core/keys.js";
 import { readRace } from "../core/results.js";
 import { Signal } from "../core/signal.js";
 import { race } from "../core/state.js";
@@ -17,7 +18,8 @@ export function showRace() {
   const waiting = [...arrays];
   const next = () => arrayOf(Float64Array, /** @type {number} */ (waiting.shift()));
   const reply = readRace({ head: structuredClone(head), next });
-  race.set({ ...reply, held: new Map(), entered: entered.value, values: {} });
+  begin(valuesOf(reply.scenario));
+  race.set({ ...reply, held: new Map(), entered: entered.value, values: entered.value });
 }
 
 /** @param {number} number */
