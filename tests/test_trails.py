@@ -1,6 +1,5 @@
 """A path that leaves the view is drawn only along lines that the run took."""
 
-import io
 import json
 from fractions import Fraction
 from itertools import pairwise
@@ -13,7 +12,9 @@ from descent_lab.export.trail import MARGIN, on_stage
 from descent_lab.pictures.style import COLORS
 from hypothesis import example, given
 from hypothesis import strategies as st
-from PIL import Image, ImageColor
+from PIL import ImageColor
+
+from .figures import artist, drawn
 
 VIEW = SimpleNamespace(x=np.array([-1.0, 1]), y=np.array([-1.0, 1]))
 WALL = 1 + 2 * MARGIN
@@ -48,8 +49,8 @@ def exact_part(start, end, box):
     return held and (held[0], held[-1])
 
 
-def segments(drawn):
-    pairs = pairwise(map(tuple, np.array(drawn, dtype=float).tolist()))
+def segments(line):
+    pairs = pairwise(map(tuple, np.array(line, dtype=float).tolist()))
     return [pair for pair in pairs if pair[0] != pair[1] and not np.isnan(pair).any()]
 
 
@@ -67,18 +68,18 @@ def test_every_segment_is_the_exact_one_rounded(path):
 
 
 def test_a_run_off_the_stage_has_no_head():
-    drawn = trail([(0, 0), (0, 99), (1, 1)])
-    assert drawn.until(0).tolist() == [[0, 0]]
-    assert np.isnan(drawn.until(1)[-1]).all()
-    assert drawn.until(9, tail=0).tolist() == [[1, 1]]
+    line = trail([(0, 0), (0, 99), (1, 1)])
+    assert line.until(0).tolist() == [[0, 0]]
+    assert np.isnan(line.until(1)[-1]).all()
+    assert line.until(9, tail=0).tolist() == [[1, 1]]
 
 
 def test_a_thinned_path_is_at_its_true_place_in_each_frame():
     path = np.column_stack([np.linspace(0, 1, 50_000)] * 2)
-    drawn = trail(path, [31_234, 70_000])
-    assert len(drawn.points) < 4100
-    assert drawn.until(31_234)[-1].tolist() == path[31_234].tolist()
-    assert drawn.until(70_000)[-1].tolist() == [1, 1]
+    line = trail(path, [31_234, 70_000])
+    assert len(line.points) < 4100
+    assert line.until(31_234)[-1].tolist() == path[31_234].tolist()
+    assert line.until(70_000)[-1].tolist() == [1, 1]
 
 
 @pytest.fixture(scope="module", params=[0, 30])
@@ -87,7 +88,7 @@ def diverging(request):
     return lab.run(surface=surface, optimizers=[{"name": "gd", "lr": 0.5}])
 
 
-def test_the_figure_and_the_replay_draw_the_lines_that_were_taken(diverging):
+def test_the_plotly_figures_draw_the_lines_that_were_taken(diverging):
     (run,), view = diverging.runs, diverging.plan.surface.domain
     assert np.abs(run.y).max() > 1e100
     stage = [(low - MARGIN * (high - low), high + MARGIN * (high - low)) for low, high in view]
@@ -100,17 +101,19 @@ def test_the_figure_and_the_replay_draw_the_lines_that_were_taken(diverging):
     assert any(tails)
 
 
-def test_the_gif_inks_the_lines_that_were_taken_and_no_others(diverging):
+def test_a_figure_inks_the_lines_that_were_taken_and_no_others(diverging):
     (run,), view = diverging.runs, diverging.plan.surface.domain
-    image = Image.open(io.BytesIO(diverging.export("gif")))
-    image.seek(image.n_frames - 1)
-    (left, right), (_, top) = view
-    taken = exact_segments(list(zip(run.x, run.y, strict=True)), view)
-    lines = np.vstack([np.linspace(*segment, 400) for segment in taken])
-    lines = ((lines - (left, top)) @ [1, -1j]) * image.width / (right - left)
-    ink = ImageColor.getrgb(COLORS["light"][0])
-    inked = np.abs(np.array(image.convert("RGB"), dtype=int) - ink).max(axis=2) < 70
-    inked[:45, :60] = False  # The legend.
-    apart = np.abs((np.argwhere(inked) @ [1j, 1])[:, None] - lines)
-    assert apart.min(axis=1).max() < 3
+    with drawn(diverging.scenario, window=view, part="surface") as figure:
+        axes, image = artist(figure, "path-0").axes, np.array(figure.canvas.buffer_rgba(), int)
+        taken = exact_segments(list(zip(run.x, run.y, strict=True)), view)
+        lines = axes.transData.transform(np.vstack([np.linspace(*each, 400) for each in taken]))
+        ink = ImageColor.getrgb(COLORS["light"][0])
+        inked = np.argwhere(np.abs(image[::-1, :, :3] - ink).max(axis=2) < 70)[:, ::-1]
+        # The arrow to the run lies along the edge.
+        inside = axes.bbox.padded(-32)
+    inked, lines = (
+        each[[inside.contains(*at) for at in each]] @ [1, 1j] for each in (inked, lines)
+    )
+    apart = np.abs(inked[:, None] - lines)
+    assert apart.min(axis=1).max() < 5
     assert (apart.min(axis=0) < 3).mean() > 0.95

@@ -46,7 +46,6 @@ def _settings(theme: style.Theme, points: float) -> dict[Any, Any]:
         "pdf.fonttype": 42,
         # Simplifying would round off a zigzag's corners.
         "path.simplify_threshold": 0.03,
-        "agg.path.chunksize": 200,
         "font.size": points,
         "text.color": ink["text"],
         "figure.facecolor": ink["paper"],
