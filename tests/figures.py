@@ -20,7 +20,8 @@ def showing(scenario, **view):
 def drawn(scenario, **view):
     seen = showing(scenario, **view)
     panel = None if seen.view.part == "surface" else panel_of(seen, Job())
-    with blank(PAPERS[seen.view.size], seen.view.theme, 100) as sheet:
+    paper = PAPERS[seen.view.size]
+    with blank(paper, seen.view.theme, paper.gif_dpi) as sheet:
         draw_race(sheet, seen, panel, [seen.now], Job())(seen.now)
         sheet.figure.canvas.draw()
         yield sheet.figure

@@ -129,11 +129,11 @@ def test_a_gif_ends_on_the_still_in_true_colours(theme):
         np.array(each.convert("RGB"), int)
         for each in ImageSequence.Iterator(Image.open(io.BytesIO(file({}, "gif", **view))))
     ]
-    still = Image.open(io.BytesIO(file({}, "png", **view))).convert("RGB")
-    still = np.array(still.resize(frames[0].shape[1::-1], Image.Resampling.BOX))
+    with drawn({}, **view) as figure:
+        still = np.array(figure.canvas.buffer_rgba())[..., :3]
     assert len(frames) > 40
-    assert np.median(np.abs(frames[-1] - still)) == 0
-    assert np.abs(frames[-1] - still).mean() < min(3, np.abs(frames[0] - still).mean())
+    assert (frames[-1] == still).all(axis=2).mean() > 0.9
+    assert np.abs(frames[-1] - still).mean() < 0.3 < np.abs(frames[0] - still).mean()
     for color in style.COLORS[theme][:4]:
         assert (frames[-1] == ImageColor.getrgb(color)).all(axis=2).sum() > 100
 

@@ -63,7 +63,9 @@ class Sheet:
     def font(self, text: str, scale: float = 1, bold: bool = False) -> FontProperties:
         """For any text that a user may have written."""
         weight = "bold" if bold else "normal"
-        return FontProperties(families_for(text, bold), weight=weight, size=scale * self.points)
+        return FontProperties(
+            family=families_for(text, bold), weight=weight, size=scale * self.points
+        )
 
     def width_of(self, text: str, scale: float = 1, bold: bool = False) -> float:
         canvas = self.figure.canvas

@@ -62,7 +62,7 @@ def to_thumbnail(race: Race, theme: style.Theme, job: Job) -> bytes:
             drawn.move(len(runs[color].x))
             # Where several end together, the one on top looks like the winner.
             drawn.head.set_zorder(4 + 1 / (runs[color].settled_at or np.inf))
-        return saved(sheet, "webp", quality=90)
+        return saved(sheet, "webp", quality=82)
 
 
 def bare_ground(grid: SurfaceGrid) -> bytes:
