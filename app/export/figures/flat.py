@@ -66,14 +66,16 @@ class Plots:
     def height_wanted(self, width: float) -> float:
         """As tall as fills the width, within reason."""
         scale, columns = self.fit(width, width * (0.62 if self.count < 3 else 0.75))
-        each = max(scale * float(np.ptp(self.wanted[1])), 4 * self.em) + self._above
+        each = max(scale * float(np.ptp(self.wanted[1])), 5 * self.em) + self._above
         return math.ceil(self.count / columns) * (each + _GAP * self.em) + (_BELOW - _GAP) * self.em
 
     def place(self, box: Box) -> tuple[list[Box], int, Domain]:
         scale, columns = self.fit(box.width, box.height)
         rows, room = math.ceil(self.count / columns), self._cell(box.width, box.height, columns)
         least = scale * np.ptp(self.wanted, axis=1)
-        width, height = least if self.is_exact else np.maximum(room, least)
+        # A sliver would have no room for its numbers.
+        extended = np.minimum(room, 5 * self.em) if self.is_exact else room
+        width, height = np.maximum(extended, least)
         left = box.left + self._beside + columns * (room[0] - width) / 2
         top = box.top + self._above + rows * (room[1] - height) / 2
         strides = width + _GAP * self.em, height + _GAP * self.em + self._above

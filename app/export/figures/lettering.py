@@ -1,16 +1,10 @@
 """Text that has to fit a width."""
 
-import re
 from bisect import bisect_right
 
-from .sheet import Sheet
+from .sheet import Sheet, one_line
 
 _MOST_LETTERS = 400
-
-
-def _plain(text: str) -> str:
-    """On one line, without the control characters that SVG cannot hold."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text).split())
 
 
 def _fitting(sheet: Sheet, text: str, width: float, scale: float, bold: bool) -> int:
@@ -25,7 +19,7 @@ def wrapped(
     sheet: Sheet, text: str, width: float, scale: float = 1, bold: bool = False, most: int = 4
 ) -> list[str]:
     """At `most` lines, the last of which may end in an ellipsis."""
-    lines, text = list[str](), _plain(text)
+    lines, text = list[str](), one_line(text)
     while text:
         count = _fitting(sheet, text, width, scale, bold)
         if count < len(text) and len(lines) == most - 1:

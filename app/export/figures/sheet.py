@@ -1,5 +1,6 @@
 """The sheet that a figure is drawn on. Places are in inches from its top left corner."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -20,6 +21,11 @@ Mover = Callable[[int], Sequence[Artist]]
 """Sets what moves to a time on the clock, and returns those artists, the same each time."""
 
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D", "triangle-up": "^", "triangle-down": "v"}
+
+
+def one_line(text: str) -> str:
+    """Also without the control characters that SVG cannot hold."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text).split())
 
 
 class Box(NamedTuple):
@@ -71,7 +77,9 @@ class Sheet:
         canvas = self.figure.canvas
         assert isinstance(canvas, FigureCanvasAgg)
         measure = canvas.get_renderer().get_text_width_height_descent  # type: ignore[no-untyped-call]
-        return float(measure(text, self.font(text, scale, bold), False)[0] / self.figure.dpi)
+        return float(
+            measure(one_line(text), self.font(text, scale, bold), False)[0] / self.figure.dpi
+        )
 
     def shares(self, x: float, y: float) -> tuple[float, float]:
         width, height = self.figure.get_size_inches()
@@ -83,7 +91,7 @@ class Sheet:
         """One line, centred on `y` unless `more` says otherwise."""
         look: Look = {"color": self.ink["text"], "va": "center_baseline"} | more
         font = self.font(text, scale, bold)
-        return self.figure.text(*self.shares(x, y), text, fontproperties=font, **look)
+        return self.figure.text(*self.shares(x, y), one_line(text), fontproperties=font, **look)
 
     def axes(self, box: Box) -> Axes:
         """Exactly the plotting area: ticks and titles lie outside it."""
