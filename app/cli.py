@@ -6,29 +6,29 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import click
 
 from . import __version__
 
-_FORMATS = {
-    ".json": "json",
-    ".csv": "csv",
-    ".html": "html",
-    ".gif": "gif",
-    ".py": "numpy",
-    ".ipynb": "notebook",
+if TYPE_CHECKING:
+    from .export.kinds import Kind
+
+_RESULTS = {
+    "run": "Race a scenario, and print the scoreboard.",
+    "remedies": "For each run that fell short, print one tried change that does better.",
+    "surface": "Sample a surface, and print its flat points.",
+    "sweep": "Run a scenario over its `axes`, and write the map as JSON.",
+    "tune": "Find each optimizer's best dependable rate. Files also hold the sensitivity curves.",
+    "league": "Tune the optimizers on every surface, and print their ranks, settings and results.",
+    "ensemble": "Repeat a noisy race over many seeds, and print the spread of the final loss.",
+    "averages": "Take exponentially weighted averages of a series.",
+    "saddles": "Print the share of random flat points that are minima, by dimension.",
 }
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_source = click.argument("source", metavar="FILE", type=click.File("rb"))
-_output = click.option(
-    "--output",
-    "-o",
-    type=click.Path(dir_okay=False, allow_dash=True),
-    help="Write the result to this file, or to - for standard output.",
-)
 
 
 def _setting(name: str, **options: Any) -> Callable[[Any], Any]:
@@ -64,20 +64,6 @@ def _write(output: str, content: bytes) -> None:
             file.write(content)
     except OSError as error:
         raise click.FileError(output, error.strerror) from None
-
-
-def _report(
-    output: str | None, result: object, rows: list[tuple[object, ...]], notes: Sequence[str] = ()
-) -> None:
-    from .export.encoding import to_json
-    from .export.table import aligned
-
-    if output:
-        _write(output, to_json(result))
-    else:
-        click.echo(aligned(rows))
-        if notes:
-            click.echo(f"\n{aligned([(note,) for note in notes])}")
 
 
 @click.group()
@@ -129,131 +115,89 @@ def serve(
     )
 
 
-@main.command()
-@_source
-@_output
-@click.option(
-    "--format",
-    "kind",
-    type=click.Choice([*_FORMATS.values(), "pytorch", "curl"]),
-    help="Default: by the output's suffix.",
-)
-def run(source: IO[bytes], output: str | None, kind: Any) -> None:
-    """Race a scenario, and print the scoreboard or write a file."""
-    from .experiments.race import race
-    from .export import formats, table
-    from .runs.plan import prepare
-    from .scenario.models import Scenario
+def _format_for(kind: "Kind[Any, Any]", output: str | None) -> str | None:
+    """None asks for the table."""
+    from .export.kinds import RACE, SWEEP
+    from .scenario.inputs import ScenarioError
 
-    if output and not kind:
-        kind = "json" if output == "-" else _FORMATS.get(Path(output).suffix.lower())
-        if not kind:
-            raise click.BadParameter(
-                f"End it in one of {', '.join(_FORMATS)}, or give --format.", param_hint="--output"
-            )
+    if not output or output == "-":
+        return "json" if output or kind is SWEEP else None
+    try:
+        return kind.format_of(Path(output))
+    except ScenarioError as error:
+        if kind is RACE or output.lower().endswith(".gif"):
+            raise click.BadParameter(f"{error} Or give --format.", param_hint="--output") from None
+        # Scripts rely on these commands writing JSON under any name.
+        click.echo(f"Writing JSON to {output}, since its suffix names no other format.", err=True)
+        return "json"
+
+
+def _produce(
+    name: str,
+    source: IO[bytes],
+    output: str | None,
+    format: str | None,
+    view: str | None,
+    sliders: Sequence[str] = (),
+) -> None:
+    from .experiments.race import race
+    from .export.formats import replay_size
+    from .export.kinds import KINDS, RACE
+    from .export.summaries import in_full
+    from .export.wishes import wishes
+
+    kind = KINDS[name]
+    format = format or _format_for(kind, output)
+    if not format and (view or sliders):
+        raise click.UsageError("--view and --slider shape a file. Name one with -o.")
     with _working(source) as (data, job):
-        plan = prepare(Scenario.read(data))
-        content = (
-            formats.export(plan, kind, job)
-            if kind
-            else f"{table.scoreboard(race(plan, job))}\n".encode()
-        )
+        wanted = wishes(view, sliders)
+        write = kind.writer(format, wanted) if format else None
+        subject = kind.make(kind.request.read(data), job)
+        if kind is RACE and format == "html":
+            size = replay_size(subject, wanted, job)
+            click.echo(f"The replay takes about {size / 1e6:.2f} MB.", err=True)
+        if write:
+            content = write(subject, job)
+        else:
+            table = in_full(race(subject, job) if kind is RACE else subject)
+            content = f"{table.text()}\n".encode()
     _write(output or "-", content)
 
 
-@main.command()
-@_source
-@_output
-def sweep(source: IO[bytes], output: str | None) -> None:
-    """Run a scenario over its `axes`, and write the map as JSON."""
-    from .experiments import sweep as sweeps
-    from .export.encoding import sweep_json
-
-    with _working(source) as (data, job):
-        result = sweeps.sweep(sweeps.SweepRequest.read(data), job)
-    _write(output or "-", b"".join(sweep_json(result)))
-
-
-@main.command()
-@_source
-@_output
-def tune(source: IO[bytes], output: str | None) -> None:
-    """Find each optimizer's best dependable rate. The JSON also holds the sensitivity curves."""
-    from .experiments import tuning
-    from .experiments.ladders import exactly, written
-
-    with _working(source) as (data, job):
-        result = tuning.tune(tuning.TuneRequest.read(data), job)
-    rows = [
-        (e.label, exactly(e.lr), ", ".join(written(e.params)) or None, e.final_loss, e.message)
-        for e in result.evidence
+def _result_command(name: str, summary: str) -> click.Command:
+    moves = name == "run"
+    suffixes = ".png, .svg, .pdf, .html, " + ".gif, .csv, .py, .ipynb, " * moves + "or .json"
+    parameters = [
+        click.Argument(["source"], metavar="FILE", type=click.File("rb")),
+        click.Option(
+            ["--output", "-o"],
+            type=click.Path(dir_okay=False, allow_dash=True),
+            help=f"Write a file instead: {suffixes}. - is standard output.",
+        ),
+        click.Option(
+            ["--format"],
+            metavar="NAME",
+            help="png, svg, pdf, html, "
+            + "gif, csv, numpy, pytorch, notebook, figure, curl, " * moves
+            + "or json. Default: by the output's suffix.",
+        ),
+        click.Option(
+            ["--view"],
+            metavar="JSON|LINK",
+            help='How the file shows it, such as {"theme": "dark"}, or a link whose view to take.',
+        ),
     ]
-    _report(output, result, [("Optimizer", "Rate", "Also tuned", "Final loss", "Result"), *rows])
-
-
-@main.command()
-@_source
-@_output
-def league(source: IO[bytes], output: str | None) -> None:
-    """Tune the optimizers on every surface, and print each one's rank, settings and result."""
-    from .experiments import league as leagues
-    from .experiments.ladders import exactly, written
-
-    with _working(source) as (data, job):
-        result = leagues.league(leagues.LeagueRequest.read(data), job)
-    rows: list[tuple[object, ...]] = [
-        (
-            "" if at else fixture.title,
-            result.standings[at].label,
-            fixture.ranks and fixture.ranks[at],
-            exactly(e.lr),
-            ", ".join(written(e.params)) or None,
-            e.settled_at,
-            e.nearby.settled_at,
-            e.final_loss,
-            "diverges" if e.diverges else "partly luck" * e.lucky,
+    if moves:
+        slider = "A setting that the .html lets its reader move, such as run2.lr. At most twice."
+        parameters.append(
+            click.Option(["--slider", "sliders"], metavar="PATH", multiple=True, help=slider)
         )
-        for fixture in result.fixtures
-        for at, e in enumerate(fixture.results)
-    ]
-    rows += [
-        (
-            "" if at else "Mean rank",
-            each.label,
-            each.mean_rank and f"{each.mean_rank:.2f}",
-            *[""] * 6,
-        )
-        for at, each in enumerate(result.standings)
-    ]
-    headings = (
-        "Surface",
-        "Optimizer",
-        "Rank",
-        "Rate",
-        "Also tuned",
-        "Settles at",
-        "Nearby by",
-        "Final loss",
-        "",
-    )
-    notes = [result.terms, *(f"{each.label}. {each.terms}" for each in result.standings)]
-    _report(output, result, [headings, *rows], notes)
+    return click.Command(name, params=parameters, callback=partial(_produce, name), help=summary)
 
 
-@main.command()
-@_source
-@_output
-def ensemble(source: IO[bytes], output: str | None) -> None:
-    """Repeat a noisy race over many seeds, and print the spread of the final loss."""
-    from .experiments import ensemble as ensembles
-
-    with _working(source) as (data, job):
-        result = ensembles.ensemble(ensembles.EnsembleRequest.read(data), job)
-    rows = [
-        (each.label, each.low[-1], each.median[-1], each.high[-1], each.ended_early)
-        for each in result.runs
-    ]
-    _report(output, result, [("Optimizer", "10%", "Median", "90%", "Ended early"), *rows])
+for each in _RESULTS.items():
+    main.add_command(_result_command(*each))
 
 
 def _check(folder: Path, beside_course: bool = False) -> int:

@@ -3,26 +3,16 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from .experiments import ensemble as ensembles
-from .experiments import league as leagues
-from .experiments import remedies as advice
-from .experiments import sweep as sweeps
-from .experiments import tuning
-from .experiments.race import Race, race
-from .export import figure, formats, table
-from .labs import averages as averages_lab
-from .labs import saddles as saddles_lab
+from . import results
+from .experiments.race import race
+from .results import Result
 from .runs.plan import prepare
 from .scenario.inputs import Input, ScenarioError, read_json
 from .scenario.job import Job
 from .scenario.models import Scenario
 from .scenario.reference import catalog as describe
-from .surfaces import grid
-
-if TYPE_CHECKING:
-    import plotly.graph_objects
 
 __all__ = [
     "Result",
@@ -44,6 +34,7 @@ Source = Mapping[str, Any] | Input | str | os.PathLike[str] | None
 """A dict, a scenario from an earlier result, or the path of a JSON file."""
 Progress = Callable[[float], None] | None
 Request = TypeVar("Request", bound=Input)
+Made = TypeVar("Made", bound=results.Saveable)
 
 
 def read(model: type[Request], source: Source, fields: Mapping[str, Any]) -> Request:
@@ -55,71 +46,57 @@ def read(model: type[Request], source: Source, fields: Mapping[str, Any]) -> Req
     return model.read({**data, **fields} if fields and isinstance(data, Mapping) else data)
 
 
-class Result(Race):
-    """`result.runs[0]` and `result["Adam"]` are runs, whose `x`, `y` and `loss` are arrays."""
-
-    def __getitem__(self, label: str) -> Any:
-        return {run.label: run for run in self.runs}[label]
-
-    def __repr__(self) -> str:
-        return table.scoreboard(self)
-
-    def figure(self, animated: bool = True) -> "plotly.graph_objects.Figure":
-        import plotly.graph_objects  # noqa: PLC0415 (slow to import, and seldom needed)
-
-        return plotly.graph_objects.Figure(figure.figure(self, Job(), animated))
-
-    def export(self, format: formats.FormatName) -> bytes:
-        return formats.export(self.plan, format, Job())
+def _made(
+    result: type[Made], source: Source, fields: Mapping[str, Any], progress: Progress = None
+) -> Made:
+    kind = result._kind
+    return result._from(kind.make(read(kind.request, source, fields), Job(progress=progress)))
 
 
 def run(scenario: Source = None, /, *, progress: Progress = None, **fields: Any) -> Result:
     """Race the scenario's optimizers."""
-    done = race(prepare(read(Scenario, scenario, fields)), Job(progress=progress))
-    return Result(done.plan, done.runs)
+    return Result._from(race(prepare(read(Scenario, scenario, fields)), Job(progress=progress)))
 
 
-def remedies(scenario: Source = None, /, **fields: Any) -> advice.Advice:
+def remedies(scenario: Source = None, /, **fields: Any) -> results.Advice:
     """For each run that fell short, one change that has been run and does better."""
-    return advice.remedies(read(Scenario, scenario, fields), Job())
+    return _made(results.Advice, scenario, fields)
 
 
-def surface(request: Source = None, /, **fields: Any) -> grid.SurfaceGrid:
+def surface(request: Source = None, /, **fields: Any) -> results.SurfaceGrid:
     """Sample a surface and find its flat points."""
-    return grid.surface_grid(read(grid.SurfaceRequest, request, fields), Job())
+    return _made(results.SurfaceGrid, request, fields)
 
 
-def sweep(request: Source = None, /, *, progress: Progress = None, **fields: Any) -> sweeps.Sweep:
+def sweep(request: Source = None, /, *, progress: Progress = None, **fields: Any) -> results.Sweep:
     """Run one optimizer over one or two axes of settings."""
-    return sweeps.sweep(read(sweeps.SweepRequest, request, fields), Job(progress=progress))
+    return _made(results.Sweep, request, fields, progress)
 
 
-def tune(request: Source = None, /, *, progress: Progress = None, **fields: Any) -> tuning.Tuning:
+def tune(request: Source = None, /, *, progress: Progress = None, **fields: Any) -> results.Tuning:
     """Find each optimizer's best rate, with its sensitivity curve."""
-    return tuning.tune(read(tuning.TuneRequest, request, fields), Job(progress=progress))
+    return _made(results.Tuning, request, fields, progress)
 
 
 def league(
     request: Source = None, /, *, progress: Progress = None, **fields: Any
-) -> leagues.League:
+) -> results.League:
     """Tune the optimizers on many surfaces and rank them."""
-    return leagues.league(read(leagues.LeagueRequest, request, fields), Job(progress=progress))
+    return _made(results.League, request, fields, progress)
 
 
 def ensemble(
     request: Source = None, /, *, progress: Progress = None, **fields: Any
-) -> ensembles.Ensemble:
+) -> results.Ensemble:
     """Repeat a noisy race over many seeds."""
-    return ensembles.ensemble(
-        read(ensembles.EnsembleRequest, request, fields), Job(progress=progress)
-    )
+    return _made(results.Ensemble, request, fields, progress)
 
 
-def averages(request: Source = None, /, **fields: Any) -> averages_lab.Averages:
+def averages(request: Source = None, /, **fields: Any) -> results.Averages:
     """Exponentially weighted averages of a series."""
-    return averages_lab.averages(read(averages_lab.AveragesRequest, request, fields), Job())
+    return _made(results.Averages, request, fields)
 
 
-def saddles(request: Source = None, /, **fields: Any) -> saddles_lab.Saddles:
+def saddles(request: Source = None, /, **fields: Any) -> results.Saddles:
     """The share of random flat points that are minima, by dimension."""
-    return saddles_lab.saddles(read(saddles_lab.SaddlesRequest, request, fields), Job())
+    return _made(results.Saddles, request, fields)

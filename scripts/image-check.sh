@@ -36,10 +36,13 @@ server=$("${inside[@]}" cat /tmp/pid)
 
 curl -fsS --noproxy '*' --json '{}' "http://127.0.0.1:$port/api/v1/trajectories" >"$work/race"
 grep -q '"settled_at":62' "$work/race"
+curl -fsS --noproxy '*' --json '{"optimizers": [{"name": "gd", "label": "梯度"}]}' \
+  "http://127.0.0.1:$port/api/v1/exports/pdf" >"$work/figure"
+grep -aq NotoSansCJK "$work/figure"
 for page in "" docs join lessons/adam metrics; do
   curl -fsS --noproxy '*' -o /dev/null "http://127.0.0.1:$port/$page"
 done
-if grep "Compiling the kernel" "$work/log"; then exit 1; fi
+if grep -iE "Compiling the kernel|matplotlib" "$work/log"; then exit 1; fi
 # What a read-only root needs: nothing was written outside the volumes.
 written=$("${inside[@]}" sh -c 'find /opt /usr /var /home -type f -newer /tmp/began 2>/dev/null || :')
 [ -z "$written" ] || { echo "Written outside the volumes: $written"; exit 1; }

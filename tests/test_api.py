@@ -315,7 +315,7 @@ def test_generated_requests_find_no_error_and_no_breach_of_the_schema(server):
     ]
     schema = schemathesis.openapi.from_url(f"{server.url}/openapi.json")
     operations = [result.ok() for result in schema.get_all_operations()]
-    assert len(operations) == 15
+    assert len(operations) == 24
 
     @settings(max_examples=15, suppress_health_check=list(HealthCheck))
     @given(data=st.data())

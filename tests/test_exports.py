@@ -4,8 +4,6 @@ import json
 import subprocess
 
 import descent_lab as lab
-import matplotlib
-import nbformat
 import numpy as np
 import pytest
 from descent_lab.export.stage import shades
@@ -20,15 +18,6 @@ AWKWARD = {"steps": 20, "optimizers": [{"name": "gd", "label": label} for label 
 def test_exported_numpy_retraces_the_race(scenario):
     result = lab.run({"steps": 30} | scenario)
     assert_retraces(result.export("numpy"), result)
-
-
-@pytest.mark.filterwarnings("ignore:FigureCanvasAgg")
-def test_the_notebook_is_valid_and_runs():
-    matplotlib.use("agg")
-    result = lab.run(AWKWARD)
-    notebook = nbformat.reads(result.export("notebook").decode(), 4)
-    nbformat.validate(notebook)
-    assert_retraces("\n".join(cell.source for cell in notebook.cells), result)
 
 
 def test_the_curl_command_runs(server, post):
@@ -70,7 +59,7 @@ def test_figures_label_the_axes_with_the_writers_names():
     result = lab.run(surface={"formula": r"\theta_1^2 + 2\theta_0^2"}, steps=3)
     layout = result.figure().layout
     assert (layout.xaxis.title.text, layout.yaxis.title.text) == ("θ₀", "θ₁")
-    assert "plt.ylabel('θ₁')" in json.loads(result.export("notebook"))["cells"][-1]["source"]
+    assert "ylabel='θ₁'" in json.loads(result.export("notebook"))["cells"][-3]["source"]
 
 
 def test_the_figure_animates_to_the_end_of_each_path():

@@ -41,6 +41,10 @@ class Run:
     """The rate of each step, where a schedule changes it."""
     details: Details | None = None
 
+    def __repr__(self) -> str:
+        end = f"({self.x[-1]:.5g}, {self.y[-1]:.5g}), loss {self.loss[-1]:.5g}"
+        return f"<Run {self.label!r}: {self.outcome} after {len(self.x) - 1:,} steps, at {end}>"
+
 
 @dataclass
 class Trajectories:

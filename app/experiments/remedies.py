@@ -36,7 +36,7 @@ class Remedies:
     """One for each run: null if it is fine, or if nothing that was tried does better."""
 
 
-@dataclass(repr=False)
+@dataclass
 class Advice:
     """`advice[0]` and `advice["Adam"]` are a run's remedy, or None."""
 
@@ -57,15 +57,6 @@ class Advice:
 
     def __len__(self) -> int:
         return len(self.remedies)
-
-    def __repr__(self) -> str:
-        otherwise = ("Needs no remedy.", "No single change that was tried does better.")
-        width = max(map(len, self.labels))
-        lines = (
-            f"{label:{width}}  {remedy.say if remedy else otherwise[needed]}"
-            for label, remedy, needed in zip(self.labels, self.remedies, self.needed, strict=True)
-        )
-        return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
 
 
 def _achieved(new: Run, old: Run, floor: float) -> str:

@@ -1,7 +1,7 @@
 """A scenario as a stand-alone NumPy or PyTorch script that retraces its paths."""
 
 from collections.abc import Iterable, Mapping
-from textwrap import fill
+from textwrap import TextWrapper
 
 from ..catalog.optimizers import Torch
 from ..formula.formula import Formula
@@ -9,8 +9,9 @@ from ..formula.python import Library, Printer, graph_lines, identifier
 from ..formula.syntax import Line
 from ..runs.plan import Optimizer, Plan
 from ..scenario.choices import Choice
+from ..surfaces.surface import Surface
 
-_BATCHES = '''
+BATCHES = '''
 def batches(size):
     """Row numbers for each step: reshuffled every epoch, the short last batch included."""
     random = np.random.RandomState(SEED)
@@ -24,12 +25,47 @@ for label, path in paths:
 """
 
 
-def _function(signature: str, body: Iterable[str]) -> str:
+def function(signature: str, body: Iterable[str]) -> str:
     return "\n".join([f"\ndef {signature}:", *(f"    {line}" for line in body), ""])
 
 
 def _indented(lines: Iterable[str]) -> list[str]:
     return [f"    {line}" for line in lines]
+
+
+def resolved(choice: Choice, result: str | None = None) -> list[Line]:
+    """The formula's lines, with its switches set. `result` names the last line's value."""
+    formula, switches = choice.definition.formula, dict(choice.definition.switches)
+    lines = [line._replace(value=line.value.with_switches(switches)) for line in formula.lines]
+    if result is not None:
+        lines[-1] = lines[-1]._replace(target=result)
+    return lines
+
+
+def used_settings(choice: Choice) -> dict[str, float]:
+    used = {use.text for line in resolved(choice) for use in line.value.names()}
+    return {name: float(value) for name, value in choice.settings.items() if name in used}
+
+
+def printed(
+    lines: Iterable[Line], formula: Formula, library: Library, lazy: bool = False
+) -> list[str]:
+    defined = [*formula.given, *formula.state, *formula.parameters]
+    return list(map(Printer(library, defined, lazy).line, lines))
+
+
+def slope_lines(surface: Surface) -> list[Line]:
+    """They assign one row's gradient to `_dx` and `_dy`."""
+    return graph_lines(
+        dict(zip(("_dx", "_dy"), surface.derivatives.row_gradient, strict=True)),
+        dict(zip("xy", surface.choice.definition.formula.weights, strict=True)),
+    )
+
+
+def data_lines(surface: Surface, array: str) -> list[str]:
+    wrapper = TextWrapper(96, "    ", "     ", break_on_hyphens=False)
+    columns = [wrapper.fill(f"{column.tolist()},") for column in surface.columns]
+    return [f"ROWS = {surface.rows}", f"DATA = {array}([", *columns, "])"]
 
 
 class _Script:
@@ -41,30 +77,14 @@ class _Script:
         self.array = "np.array" if library == "np" else "torch.tensor"
 
     def _settings(self, choice: Choice) -> list[str]:
-        used = choice.definition.formula.parameters
         return [
-            f"{identifier(name)} = {self.scalar}({float(value)!r})"
-            for name, value in choice.settings.items()
-            if name in used
+            f"{identifier(name)} = {self.scalar}({value!r})"
+            for name, value in used_settings(choice).items()
         ]
 
-    def _lines(self, choice: Choice, result: str = "", lazy: bool = False) -> list[str]:
-        """The formula's lines. `result` names the last line's value."""
-        formula, switches = choice.definition.formula, dict(choice.definition.switches)
-        lines = [line._replace(value=line.value.with_switches(switches)) for line in formula.lines]
-        if result:
-            lines[-1] = lines[-1]._replace(target=result)
-        used = {use.text for line in lines for use in line.value.names()}
-        needed = [
-            text
-            for text in self._settings(choice)
-            if text.partition(" ")[0] in map(identifier, used)
-        ]
-        return needed + self._print(lines, formula, lazy)
-
-    def _print(self, lines: Iterable[Line], formula: Formula, lazy: bool = False) -> list[str]:
-        defined = [*formula.given, *formula.state, *formula.parameters]
-        return list(map(Printer(self.library, defined, lazy).line, lines))
+    def _lines(self, choice: Choice, result: str | None = None, lazy: bool = False) -> list[str]:
+        lines = printed(resolved(choice, result), choice.definition.formula, self.library, lazy)
+        return self._settings(choice) + lines
 
     def header(self) -> str:
         scenario, surface = self.plan.given, self.plan.surface
@@ -84,18 +104,7 @@ class _Script:
                 "1]).standard_normal((STEPS, 2)))"
             )
         if self.columns:
-            lines += [f"ROWS = {surface.rows}", f"DATA = {self.array}(["]
-            lines += [
-                fill(
-                    f"{column.tolist()},",
-                    96,
-                    initial_indent="    ",
-                    subsequent_indent="     ",
-                    break_on_hyphens=False,
-                )
-                for column in surface.columns
-            ]
-            lines.append("])")
+            lines += data_lines(surface, self.array)
         return "\n".join([*lines, ""])
 
     def surface(self) -> str:
@@ -114,22 +123,18 @@ class _Script:
         value = mean.format("_value") + f" + 0 * {identifier(weights[0])}" * (
             self.library == "torch" and may_be_level
         )
-        text = _function(
+        text = function(
             f"loss({arguments})",
             [*unpack, *body, f"return {value}"],
         )
         if self.library == "np":
-            slopes = graph_lines(
-                dict(zip(("_dx", "_dy"), surface.derivatives.row_gradient, strict=True)),
-                dict(zip("xy", weights, strict=True)),
-            )
             result = f"return np.array([{mean.format('_dx')}, {mean.format('_dy')}])"
-            text += "\n" + _function(
+            text += "\n" + function(
                 f"gradient({arguments})",
                 [
                     *unpack,
                     *self._settings(surface.choice),
-                    *self._print(slopes, formula),
+                    *printed(slope_lines(surface), formula, "np"),
                     result,
                 ],
             )
@@ -158,7 +163,7 @@ class _Script:
         ]
         body += self._lines(optimizer.rule)
         body += [f"state[{name!r}] = {identifier(name)}" for name in state]
-        return _function(
+        return function(
             f"rule_{number}(w, g, t, lr, state)", [*body, f"return w + {self.library}.zeros(2)"]
         )
 
@@ -171,7 +176,7 @@ class _Script:
         parts, rate, t = [], f"{self.scalar}({float(optimizer.lr)!r})", f"{self.scalar}(step + 1.0)"
         if optimizer.scheduled:
             parts.append(
-                _function(
+                function(
                     f"schedule_{number}(lr, e, t)",
                     [*self._lines(optimizer.schedule, "_rate"), "return _rate"],
                 )
@@ -207,7 +212,7 @@ class _Script:
             *_indented(loop),
             "return np.array(path)",
         ]
-        return "\n".join([*parts, _function(f"run_{number}()", body)])
+        return "\n".join([*parts, function(f"run_{number}()", body)])
 
 
 def _options(options: Mapping[str, object]) -> str:
@@ -227,11 +232,11 @@ def _native(native: Torch, optimizer: Optimizer, rate: str) -> tuple[list[str], 
     return setup, [*step, "w.grad = g", "optimizer.step()"]
 
 
-def script_parts(plan: Plan, library: Library) -> list[str]:
+def to_script(plan: Plan, library: Library) -> str:
     script = _Script(plan, library)
     parts = [script.header(), script.surface()]
     if any(optimizer.batch_size for optimizer in plan.optimizers):
-        parts.append(_BATCHES)
+        parts.append(BATCHES)
     parts += [
         script.optimizer(optimizer, number) for number, optimizer in enumerate(plan.optimizers, 1)
     ]
@@ -239,8 +244,4 @@ def script_parts(plan: Plan, library: Library) -> list[str]:
         f"    ({optimizer.label!a}, run_{number}()),\n"
         for number, optimizer in enumerate(plan.optimizers, 1)
     )
-    return [*parts, f"\npaths = [\n{runs}]{_REPORT}"]
-
-
-def to_script(plan: Plan, library: Library) -> str:
-    return "\n".join(script_parts(plan, library))
+    return "\n".join([*parts, f"\npaths = [\n{runs}]{_REPORT}"])

@@ -163,12 +163,3 @@ def figure(race: Race, job: Job, animated: bool = True) -> Json:
     ]
     layout |= _player(steps) | {"images": [_background(grid)]}
     return {"data": data, "layout": layout, "frames": frames}
-
-
-def to_html(race: Race, job: Job) -> str:
-    import plotly.io  # noqa: PLC0415 (slow to import, and seldom needed)
-
-    config = {"showSendToCloud": False, "displaylogo": False}
-    return str(
-        plotly.io.to_html(figure(race, job), config, animation_opts=_timing(), validate=False)
-    )

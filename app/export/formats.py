@@ -1,50 +1,52 @@
-"""Every format that a scenario can be exported in."""
+"""The formats that results are written in. Those who draw are imported when first asked."""
+
+# ruff: noqa: PLC0415
 
 import json
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Any, Generic, Literal, TypeVar
 
 from ..experiments.race import race
-from ..pictures import style
 from ..pictures.shown import shown
 from ..pictures.view import View
 from ..runs.plan import Plan
 from ..scenario.job import Job
-from .code import script_parts, to_script
+from ..surfaces.grid import SurfaceGrid
+from .code import to_script
 from .encoding import to_json
-from .figure import figure, to_html
-from .figures.files import race_file
+from .figure import figure
+from .notebook import to_notebook
 from .table import to_csv
+from .wishes import Wishes
 
-FormatName = Literal["json", "csv", "html", "gif", "figure", "numpy", "pytorch", "notebook", "curl"]
+Subject = TypeVar("Subject")
+Picture = Literal["png", "svg", "pdf", "gif"]
 LOCAL_SERVER = "http://127.0.0.1:8000"
-_PLOT = """import matplotlib.pyplot as plt
-
-looks = {2!r}
-for (label, path), (color, marker) in zip(paths, looks):
-    name = " " + label.replace("$", "\\\\$")
-    plt.plot(path[:, 0], path[:, 1], color=color, marker=marker, markersize=3, label=name)
-plt.gca().set_aspect("equal", "datalim")
-plt.xlabel({0!r})
-plt.ylabel({1!r})
-plt.legend()
-plt.show()"""
-_MATPLOTLIB_MARKERS = {
-    "circle": "o",
-    "square": "s",
-    "diamond": "D",
-    "triangle-up": "^",
-    "triangle-down": "v",
-}
+_STILLS: dict[Picture, str] = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="{theme}">
+<title>Descent Lab</title>
+<link rel="icon" href="data:,">
+<style>body > svg {{ display: block; margin: auto; max-width: 100%; height: auto }}</style>
+<body>
+{svg}
+</html>
+"""
 
 
 @dataclass(frozen=True)
-class Format:
+class Format(Generic[Subject]):
     suffix: str
     media_type: str
-    write: Callable[[Plan, Job], str | bytes]
+    write: Callable[[Subject, Wishes, Job], str | bytes]
+    slides: bool = False
+    """Whether it can carry sliders."""
 
 
 def to_curl(plan: Plan, server: str = LOCAL_SERVER) -> str:
@@ -57,49 +59,75 @@ def to_curl(plan: Plan, server: str = LOCAL_SERVER) -> str:
     )
 
 
-def to_notebook(plan: Plan) -> str:
-    looks = [
-        (style.color(color), _MATPLOTLIB_MARKERS[style.MARKERS[color]]) for color in plan.colors
-    ]
-    plot = _PLOT.format(*plan.surface.choice.definition.formula.labels, looks)
-    sources = [part.strip() for part in (*script_parts(plan, "np"), plot)]
-    cells: list[dict[str, object]] = [
-        {
-            "cell_type": "code",
-            "id": f"cell-{index}",
-            "metadata": {},
-            "execution_count": None,
-            "outputs": [],
-            "source": source,
-        }
-        for index, source in enumerate(sources)
-    ]
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return json.dumps(
-        {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}, "cells": cells},
-        indent=1,
-    )
+def _picture(name: Picture, subject: Any, wishes: Wishes, job: Job) -> bytes:
+    from .figures import files
+
+    view = wishes.view
+    if isinstance(subject, Plan):
+        return files.race_file(shown(subject, view, job), name, job)
+    if isinstance(subject, SurfaceGrid):
+        return files.surface_file(subject, view, name, job)
+    from ..pictures.results import panel_for
+
+    return files.panel_file(panel_for(subject, view), view, name, job)
 
 
-FORMATS: dict[FormatName, Format] = {
-    "json": Format(".json", "application/json", lambda plan, job: to_json(race(plan, job).reply())),
-    "csv": Format(".csv", "text/csv", lambda plan, job: to_csv(race(plan, job))),
-    "html": Format(".html", "text/html", lambda plan, job: to_html(race(plan, job), job)),
-    "gif": Format(
-        ".gif", "image/gif", lambda plan, job: race_file(shown(plan, View(), job), "gif", job)
-    ),
-    "figure": Format(
-        ".plotly",
-        "application/json",
-        lambda plan, job: to_json(figure(race(plan, job), job, animated=False)),
-    ),
-    "numpy": Format(".py", "text/plain", lambda plan, _: to_script(plan, "np")),
-    "pytorch": Format(".py", "text/plain", lambda plan, _: to_script(plan, "torch")),
-    "notebook": Format(".ipynb", "application/x-ipynb+json", lambda plan, _: to_notebook(plan)),
-    "curl": Format(".sh", "text/plain", lambda plan, _: to_curl(plan)),
+def _page(subject: object, wishes: Wishes, job: Job) -> str:
+    svg = _picture("svg", subject, wishes, job).decode()
+    return _PAGE.format(theme=wishes.view.theme, svg=svg[svg.index("<svg") :])
+
+
+def _replay(plan: Plan, wishes: Wishes, job: Job) -> str:
+    from .replay import page
+
+    return page.replay_html(plan, wishes.view, wishes.sliders, job)
+
+
+def replay_size(plan: Plan, wishes: Wishes, job: Job) -> int:
+    from .replay import page
+
+    return page.replay_size(plan, wishes.view, wishes.sliders, job)
+
+
+def replay_frame(plan: Plan, view: View) -> str:
+    from .replay import page
+
+    return page.notebook_frame(plan, view, Job())
+
+
+_PICTURES: dict[str, Format[Any]] = {
+    name: Format(f".{name}", media_type, partial(_picture, name))
+    for name, media_type in _STILLS.items()
 }
 
 
-def export(plan: Plan, name: FormatName, job: Job) -> bytes:
-    content = FORMATS[name].write(plan, job)
-    return content.encode() if isinstance(content, str) else content
+def still_formats(
+    encode: Callable[[Subject], bytes] = to_json,
+) -> Mapping[str, Format[Subject]]:
+    """For a result that does not move."""
+    return {
+        "json": Format(".json", "application/json", lambda result, *_: encode(result)),
+        **_PICTURES,
+        "html": Format(".html", "text/html", _page),
+    }
+
+
+# Of those that share a suffix, it chooses the first.
+RACE_FORMATS: Mapping[str, Format[Plan]] = {
+    "json": Format(
+        ".json", "application/json", lambda plan, _, job: to_json(race(plan, job).reply())
+    ),
+    **_PICTURES,
+    "gif": Format(".gif", "image/gif", partial(_picture, "gif")),
+    "html": Format(".html", "text/html", _replay, slides=True),
+    "csv": Format(".csv", "text/csv", lambda plan, _, job: to_csv(race(plan, job))),
+    "numpy": Format(".py", "text/plain", lambda plan, *_: to_script(plan, "np")),
+    "pytorch": Format(".py", "text/plain", lambda plan, *_: to_script(plan, "torch")),
+    "notebook": Format(".ipynb", "application/x-ipynb+json", lambda plan, *_: to_notebook(plan)),
+    "figure": Format(
+        ".plotly",
+        "application/json",
+        lambda plan, _, job: to_json(figure(race(plan, job), job, animated=False)),
+    ),
+    "curl": Format(".sh", "text/plain", lambda plan, *_: to_curl(plan)),
+}

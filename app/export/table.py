@@ -1,8 +1,10 @@
-"""A race as CSV, and as a scoreboard for the terminal."""
+"""A race as CSV, and any table as text or HTML."""
 
 import csv
 import io
 from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
 
 from ..experiments.race import Race
 
@@ -35,15 +37,31 @@ def _cell(value: object) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def aligned(rows: Sequence[Sequence[object]]) -> str:
+def _aligned(rows: Sequence[Sequence[object]]) -> str:
     cells = [[_cell(value) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-def scoreboard(race: Race) -> str:
-    rows = [
-        (run.label, float(run.loss[-1]), run.reached_at, run.settled_at, run.message)
-        for run in race.runs
-    ]
-    return aligned([("Optimizer", "Final loss", "Reached at", "Settled at", "Verdict"), *rows])
+def _tagged(tag: str, values: Sequence[object], more: str = "") -> str:
+    return "".join(f"<{tag}{more}>{escape(_cell(value))}</{tag}>" for value in values)
+
+
+class Table(NamedTuple):
+    headings: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    notes: Sequence[str] = ()
+
+    def text(self) -> str:
+        rows = [self.headings, *self.rows] if self.headings else self.rows
+        return "\n\n".join(filter(None, [_aligned(rows), "\n".join(map(_cell, self.notes))]))
+
+    def html(self) -> str:
+        left = ' style="text-align: left"'
+        head = f"<thead><tr>{_tagged('th', self.headings, left)}</tr></thead>" * bool(self.headings)
+        body = "".join(f"<tr>{_tagged('td', row, left)}</tr>" for row in self.rows)
+        # The classes keep MathJax from reading a label's dollars.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<table>{head}<tbody>{body}</tbody></table>{_tagged('p', self.notes)}</div>"
+        )

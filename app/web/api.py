@@ -1,7 +1,6 @@
 """The REST routes: thin calls into the experiments."""
 
 from collections.abc import AsyncIterator, Callable
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
@@ -13,7 +12,6 @@ from ..experiments.race import Trajectories, race
 from ..experiments.remedies import Remedies, remedies
 from ..experiments.sweep import AxisSpec, SweepRequest, sweep
 from ..experiments.tuning import TuneRequest, Tuning, tune
-from ..export import formats
 from ..export.encoding import sweep_json, to_json
 from ..labs.averages import Averages, AveragesRequest, averages
 from ..labs.saddles import Saddles, SaddlesRequest, saddles
@@ -163,23 +161,3 @@ async def averages_lab(body: AveragesRequest, request: Request) -> Response:
 async def saddles_lab(body: SaddlesRequest, request: Request) -> Response:
     """The share of random flat points that are minima, by dimension."""
     return await respond(request, lambda job: saddles(body, job))
-
-
-_FILES: dict[int | str, dict[str, Any]] = {
-    200: {"content": {each.media_type: {} for each in formats.FORMATS.values()}}
-}
-
-
-@router.post("/exports/{format}", response_class=Response, responses=_FILES)
-async def exports(format: formats.FormatName, scenario: Scenario, request: Request) -> Response:
-    """The race as a file, or as code that retraces it."""
-    dispatcher: Dispatcher = request.app.state.dispatcher
-    content = await dispatcher.run(
-        request, lambda job: formats.export(prepare(scenario), format, job), heavy=True
-    )
-    kind = formats.FORMATS[format]
-    return Response(
-        content,
-        media_type=kind.media_type,
-        headers={"Content-Disposition": f'attachment; filename="race{kind.suffix}"'},
-    )
