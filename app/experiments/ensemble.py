@@ -1,6 +1,6 @@
 """A noisy race repeated over many seeds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated
 
@@ -35,11 +35,11 @@ class Spread:
     """The loss's 10th, 50th and 90th percentiles. A run that has ended counts as infinite."""
 
     label: str
-    low: Series
-    median: Series
-    high: Series
-    final_x: Series
-    final_y: Series
+    low: Series = field(repr=False)
+    median: Series = field(repr=False)
+    high: Series = field(repr=False)
+    final_x: Series = field(repr=False)
+    final_y: Series = field(repr=False)
     ended_early: int
 
 

@@ -1,7 +1,7 @@
 """The chosen optimizers, each tuned on each surface, and ranked."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 import numpy as np
@@ -64,10 +64,10 @@ class Fixture:
     surface: str
     title: str
     budget: int
-    results: list[BestSetting]
+    results: list[BestSetting] = field(repr=False)
     ranks: list[int] | None
     """From 1; equal results share a rank. A surface with no known lowest is not scored."""
-    scenario: Scenario
+    scenario: Scenario = field(repr=False)
     """The race that gives these results."""
 
 

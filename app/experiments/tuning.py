@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
@@ -106,7 +106,7 @@ class BestSetting:
     """Whether some nearby trial does much worse."""
     seeds: int
     message: str
-    curve: Curve | None
+    curve: Curve | None = field(repr=False)
 
 
 @dataclass

@@ -86,7 +86,7 @@ def _cells(plan: Plan) -> Iterator[Cell]:
 
 
 def to_notebook(plan: Plan) -> str:
-    cells = [
+    cells: list[dict[str, object]] = [
         {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": source}
         | ({"execution_count": None, "outputs": []} if kind == "code" else {})
         for number, (kind, source) in zip(count(1), _cells(plan))

@@ -1,6 +1,6 @@
 """The lab on exponentially weighted averages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Annotated
 
@@ -45,10 +45,10 @@ class Average:
     beta: float
     window: int
     """1/(1 - beta), rounded: the length of the true moving window beside it."""
-    average: Numbers
+    average: Numbers = field(repr=False)
     """Corrected for bias if the request says so."""
-    moving_window: Numbers
-    weights: Numbers
+    moving_window: Numbers = field(repr=False)
+    weights: Numbers = field(repr=False)
     """The weight in the last average of the value k days before it."""
     error: float | None
     """The root mean square distance from the trend, which only the synthetic series has."""
