@@ -117,3 +117,9 @@ def test_a_figure_inks_the_lines_that_were_taken_and_no_others(diverging):
     apart = np.abs(inked[:, None] - lines)
     assert apart.min(axis=1).max() < 5
     assert (apart.min(axis=0) < 3).mean() > 0.95
+
+
+def test_a_late_jump_in_a_long_path_is_drawn_as_it_was_taken():
+    path = np.zeros((90_000, 2))
+    path[77_777] = 0.5, 0.25
+    assert segments(trail(path).points) == [((0, 0), (0.5, 0.25)), ((0.5, 0.25), (0, 0))]

@@ -146,7 +146,7 @@ def figure(race: Race, job: Job, animated: bool = True) -> Json:
     steps = frame_clocks(max(len(run.x) for run in race.runs) - 1, _FRAMES) if animated else []
     for run, color in zip(race.runs, race.plan.colors, strict=True):
         excess = run.loss if floor is None else np.maximum(run.loss - floor, 1e-16 * race.loss_unit)
-        drawn = drawn_steps(len(excess), steps)
+        drawn = drawn_steps(np.linspace(0, 1, len(excess))[:, None], steps)
         curve = Trail(np.column_stack([drawn, excess[drawn]]), drawn)
         for on_chart, trail in ((False, on_stage(run, grid, steps)), (True, curve)):
             data += _line_and_head(color, run.label, trail, on_chart, animated)

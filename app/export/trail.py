@@ -12,7 +12,9 @@ from ..surfaces.grid import SurfaceGrid
 
 MARGIN = 2
 """How far the stage reaches beyond the view, in views."""
-_MOST_POINTS = 2000
+_EARLY_STEPS, _MOST_LATER = 2000, 8000
+_CELLS = 1500
+"""Across the view: finer than a line is wide."""
 
 
 @dataclass
@@ -30,11 +32,26 @@ class Trail:
         return self.points[start - 1 : end]
 
 
-def drawn_steps(count: int, also: Sequence[int] = ()) -> Integers:
-    """All the early steps of a path, then few enough to draw. An odd stride keeps a zigzag."""
-    later = np.arange(_MOST_POINTS, count, count // _MOST_POINTS | 1)
-    steps = np.concatenate([np.arange(min(count, _MOST_POINTS)), later, [*also, count - 1]])
+@np.errstate(all="ignore")
+def drawn_steps(shares: Floats, also: Sequence[int] = ()) -> Integers:
+    """All the early steps of a path, given in views, and then those that visibly move.
+
+    Only where even those are too many are some passed over. An odd stride keeps a zigzag.
+    """
+    count, cells = len(shares), np.floor(shares * _CELLS)
+    moves = (cells[1:] != cells[:-1]).any(axis=1)
+    later = np.flatnonzero(np.append(moves, False) | np.append(False, moves))
+    later = later[later >= _EARLY_STEPS]
+    later = later[:: -(-len(later) // _MOST_LATER) | 1]
+    steps = np.concatenate([np.arange(min(count, _EARLY_STEPS)), later, [*also, count - 1]])
     return np.unique(steps[steps < count])
+
+
+def in_views(run: Run, grid: SurfaceGrid) -> Floats:
+    """A path as shares of the view's width and height, from its lower left corner."""
+    with np.errstate(all="ignore"):
+        corner, sides = (grid.x[0], grid.y[0]), (np.ptp(grid.x), np.ptp(grid.y))
+        return np.asarray((np.column_stack([run.x, run.y]) - corner) / sides)
 
 
 def frame_clocks(last: int, frames: int) -> list[int]:
@@ -60,7 +77,7 @@ def _crossing(start: Floats, end: Floats, low: Floats, high: Floats) -> list[lis
 
 def on_stage(run: Run, grid: SurfaceGrid, stops: Sequence[int] = ()) -> Trail:
     """`stops` are steps to keep even where a long path is thinned."""
-    steps = drawn_steps(len(run.x), stops)
+    steps = drawn_steps(in_views(run, grid), stops)
     path = np.column_stack([run.x[steps], run.y[steps]])
     first, last = np.column_stack([grid.x[[0, -1]], grid.y[[0, -1]]])
     low, high = first - MARGIN * (last - first), last + MARGIN * (last - first)

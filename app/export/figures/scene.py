@@ -18,7 +18,7 @@ from ...pictures.view import View
 from ...scenario.inputs import ScenarioError
 from ...scenario.job import Job
 from ...surfaces.grid import SurfaceGrid, sample
-from ..trail import Trail, drawn_steps
+from ..trail import Trail, drawn_steps, in_views
 from .ground import EDGES, round_values, shades
 from .sheet import Box, Look, Mover, Sheet
 from .trails import DrawnTrail, start_look
@@ -88,11 +88,10 @@ class Scene:
 
     @np.errstate(all="ignore")
     def trail(self, run: Run, stops: Sequence[int]) -> Trail:
-        steps, grid = drawn_steps(len(run.x), stops), self._grid
-        x, y = (
-            (at[steps] - side[0]) / np.ptp(side) for at, side in ((run.x, grid.x), (run.y, grid.y))
-        )
-        shares = np.column_stack([x, y, self._height(self._level(run.loss[steps])).clip(max=1.2)])
+        places = in_views(run, self._grid)
+        steps = drawn_steps(places, stops)
+        heights = self._height(self._level(run.loss[steps])).clip(max=1.2)
+        shares = np.column_stack([places[steps], heights])
         shares[(np.abs(shares[:, :2] - 0.5) > 0.5).any(axis=1)] = np.nan
         return Trail(self.project(shares), steps)
 
