@@ -87,7 +87,7 @@ def log_ticks(exponents: Range, count: float) -> list[Tick]:
     """Powers of ten, with values between them where there are few."""
     low, high = sorted(exponents)
     if high - low < 0.8:
-        return even_ticks((10.0**low, 10.0**high), count)
+        return even_ticks((10.0**low, 10.0**high), count + 1)
     room = count / (high - low)
     stride = math.ceil(1 / room)
     leads = (1,) if high - low > 3 or room < 2 else (1, 3) if room < 3.3 else (1, 2, 5)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..engine.instructions import Floats
-from .numbers import Range, Tick
+from .numbers import Range, Tick, even_ticks, log_ticks
 
 Color = int | str
 """A place in the palette, or the name of an ink."""
@@ -24,6 +24,13 @@ class Scale:
     """Default: round values, as many as there is room for."""
     whole: bool = False
     """Whether only whole numbers make sense on it."""
+
+    def marked(self, count: float) -> list[Tick]:
+        """Its ticks, where there is room for about `count`."""
+        if self.ticks is not None:
+            return self.ticks
+        ticks = (log_ticks if self.log else even_ticks)(self.range, max(count, 2.5))
+        return [(value, text) for value, text in ticks if not self.whole or value % 1 == 0]
 
     @np.errstate(all="ignore")
     def shares(self, values: Floats | Sequence[float]) -> Floats:

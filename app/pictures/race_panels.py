@@ -18,6 +18,11 @@ from .shown import Shown
 _TIME_TITLES = {"step": "step", "epoch": "epochs", "example": "examples seen"}
 
 
+def unit_of(shown: Shown) -> str:
+    """What a table counts time in."""
+    return "row" if shown.noun == "example" else shown.noun
+
+
 def floor_under(plan: Plan, losses: list[Floats]) -> float | None:
     """The lowest known minimum, unless these losses go well below it."""
     lowest = plan.surface.lowest
@@ -83,17 +88,20 @@ def rate_scale(race: Race) -> Scale:
     return Scale("learning rate", padded(decades(_rates(race).values(), depth), 0.03), log=True)
 
 
-def run_line(shown: Shown, index: int, values: Floats, steps: Floats | None = None) -> Line:
+def _run_line(shown: Shown, index: int, values: Floats, steps: Floats | None = None) -> Line:
     color = shown.plan.colors[index]
     times = shown.times(index, np.arange(len(values), dtype=float) if steps is None else steps)
     label = shown.plan.optimizers[index].label
     return Line(times, values, style.dashes(color), color=color, label=label, run=index)
 
 
+def _time_scale(shown: Shown, end: float) -> Scale:
+    return Scale(_TIME_TITLES[shown.noun], (0, end), whole=shown.noun != "epoch")
+
+
 def _over_time(shown: Shown, up: Scale, marks: list[Mark]) -> Chart:
     end = shown.time_at(shown.last)
-    across = Scale(_TIME_TITLES[shown.noun], (0, end), whole=shown.noun != "epoch")
-    return Chart(across, up, marks, cursor=shown.time_at)
+    return Chart(_time_scale(shown, end), up, marks, cursor=shown.time_at)
 
 
 def _target(plan: Plan, floor: float) -> list[Mark]:
@@ -104,7 +112,7 @@ def _spreads(shown: Shown, found: Ensemble, floor: float) -> list[Mark]:
     bands: list[Mark] = []
     lines: list[Mark] = []
     for index, spread in enumerate(found.runs):
-        line = run_line(shown, index, spread.median - floor, found.steps.astype(float))
+        line = _run_line(shown, index, spread.median - floor, found.steps.astype(float))
         bands.append(Band(line.x, spread.low - floor, spread.high - floor, line.color))
         lines.append(line)
     return bands + lines
@@ -112,9 +120,7 @@ def _spreads(shown: Shown, found: Ensemble, floor: float) -> list[Mark]:
 
 def _spread_note(found: Ensemble) -> str:
     seeds = len(found.runs[0].final_x)
-    return (
-        f"Lines are medians of {seeds} seeds, and bands run from the 10th to the 90th percentile."
-    )
+    return f"Lines are medians of {seeds} seeds; bands span the 10th to 90th percentile."
 
 
 def _scoreboard(shown: Shown) -> Table:
@@ -128,7 +134,7 @@ def _scoreboard(shown: Shown) -> Table:
 
     settled = [time(index, run.settled_at) for index, run in enumerate(race.runs)]
     first = min(settled) if len(settled) > 1 else math.inf
-    floor, unit = race.floor, f"at {shown.noun}"
+    floor, unit = race.floor, f"at {unit_of(shown)}"
     rows = [
         [
             Cell(run.label, badge=shown.plan.colors[index]),
@@ -153,12 +159,12 @@ def race_panel(shown: Shown, job: Job) -> Panel:
         marks += _spreads(shown, found, floor)
         note = _spread_note(found)
     else:
-        marks += [run_line(shown, index, run.loss - floor) for index, run in enumerate(race.runs)]
+        marks += [_run_line(shown, index, run.loss - floor) for index, run in enumerate(race.runs)]
     return Panel("Loss", note, [_over_time(shown, loss_scale(race), marks), _scoreboard(shown)])
 
 
 def rates_panel(shown: Shown, _: Job) -> Panel:
-    lines: list[Mark] = [run_line(shown, *each) for each in _rates(shown.race).items()]
+    lines: list[Mark] = [_run_line(shown, *each) for each in _rates(shown.race).items()]
     return Panel("Learning rates", "", [_over_time(shown, rate_scale(shown.race), lines)])
 
 
@@ -169,5 +175,5 @@ def ensemble_panel(shown: Shown, found: Ensemble) -> Panel:
     up = _loss_scale(shown.race, floor, medians, [not each.ended_early for each in found.runs])
     marks = _target(shown.plan, floor or 0) + _spreads(shown, found, floor or 0)
     end = min(float(mark.x[-1]) for mark in marks if isinstance(mark, Line))
-    across = Scale(_TIME_TITLES[shown.noun], (0, end), whole=shown.noun != "epoch")
+    across = _time_scale(shown, end)
     return Panel("Loss over many seeds", _spread_note(found), [Chart(across, up, marks)])

@@ -5,8 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from ..catalog.surfaces import Domain
+from ..experiments.candidates import Criterion
+from ..experiments.tuning import BetasField
 from ..scenario.inputs import AnyCase, Input, NotSwitch, Number
-from ..scenario.models import Interval, rising
+from ..scenario.models import Interval, Name, rising
 from .style import Theme
 
 Size = Literal["slide", "page", "column"]
@@ -22,6 +24,17 @@ class Camera(Input):
     eye: Point
     center: Point
     up: Point
+
+
+class MapAxis(Input):
+    over: Name
+    """`lr`, `params.<name>`, `start.x` or `start.y`."""
+    first: Annotated[Number, Field(alias="from")]
+    to: Number
+    scale: Annotated[Literal["linear", "log"], AnyCase] = "linear"
+
+
+MapField = Literal["settled_at", "final_loss"]
 
 
 class View(Input):
@@ -43,6 +56,21 @@ class View(Input):
     speed: Annotated[float, Field(ge=0.25, le=4), NotSwitch] = 1
     step: Annotated[int, Field(ge=0), NotSwitch] | None = None
     """Where the clock stands. Default: at the end."""
+
+    quantity: Annotated[str, Field(max_length=200)] = "effective rate"
+    """What the step panel charts: `effective rate`, `gradient norm` or `state <name>`."""
+    map_axes: Annotated[tuple[MapAxis, MapAxis] | None, Field(alias="mapAxes")] = None
+    """The map's settings, across and up. Default: the rate and the rule's first setting."""
+    map_field: Annotated[MapField, Field(alias="mapField"), AnyCase] = "settled_at"
+    """What the map is coloured by."""
+    criterion: Annotated[Criterion, AnyCase] = "settled_at"
+    """What the tuner and the league judge by."""
+    budget: Number | None = None
+    """Their trials for each optimizer. It is checked only where they are shown."""
+    betas: bool = False
+    """Whether the tuner tunes betas too."""
+    league_betas: Annotated[BetasField, Field(alias="leagueBetas")] = "first"
+    """The betas that the league tunes: none (false), the "first", or two (true)."""
 
     part: Annotated[Literal["both", "surface", "panel"], AnyCase] = "both"
     """What a file shows: the surface, the panel, or both."""

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from ...pictures.numbers import Tick, even_ticks, log_ticks
+from ...pictures.numbers import Tick
 from ...pictures.parts import Cells, Chart, Dots, Line, Scale
 from .chart_marks import draw_mark, draw_series, look_of, paint, points_of, ramp_of
 from .panel_text import Ruler
@@ -35,8 +35,8 @@ def _legend(sheet: Sheet, ruler: Ruler, chart: Chart, room: float, runs: bool) -
     row, left = 0, 0.0
     for mark in [*chart.marks, *(chart.live(0) if chart.live else [])]:
         if isinstance(mark, Cells) and mark.label:
-            look = {"color": paint(sheet, mark.ramp[-1]), "marker": "s", "linestyle": "none"}
-            look = look | {"markersize": 0.7 * sheet.points}  # type: ignore[dict-item]
+            look: dict[str, Any] = {"color": paint(sheet, mark.ramp[-1]), "linestyle": "none"}
+            look |= {"marker": "s", "markersize": 0.7 * sheet.points}
         elif isinstance(mark, Line | Dots) and mark.label and (runs or mark.run is None):
             if isinstance(mark, Line) and mark.optional:
                 continue
@@ -77,10 +77,7 @@ def _draw_legend(sheet: Sheet, ruler: Ruler, box: Box, chart: Chart, runs: bool)
 
 def _ticks(scale: Scale, count: float) -> list[Tick]:
     """Each with its share of the way along, in place of its value."""
-    ticks = scale.ticks
-    if ticks is None:
-        ticks = (log_ticks if scale.log else even_ticks)(scale.range, max(count, 2.5))
-    ticks = [(value, text) for value, text in ticks if not scale.whole or value % 1 == 0]
+    ticks = scale.marked(count)
     shares = scale.shares([value for value, _ in ticks]).tolist()
     placed = zip(shares, (text for _, text in ticks), strict=True)
     return [(share, text) for share, text in placed if -1e-6 <= share <= 1 + 1e-6]
@@ -125,7 +122,7 @@ def _draw_key(sheet: Sheet, bar: Box, cells: Cells, ticks: list[Tick]) -> None:
 def _draw_frame(sheet: Sheet, ruler: Ruler, box: Box, chart: Chart) -> Axes:
     em, soft = sheet.em, sheet.ink["soft"]
     top, height = box.top + 0.6 * em, max(box.height - (0.6 + _BELOW) * em, em)
-    up = _ticks(chart.y, height / em / (1.7 if chart.y.log else 2))
+    up = _ticks(chart.y, height / em / 1.6)
     left = box.left + (_TITLE + _widest(ruler, up) + 0.5) * em
     right, middle = box.left + box.width, top + height / 2
     upright = Box(0, 0, 0, height + 1.2 * em)
@@ -136,7 +133,7 @@ def _draw_frame(sheet: Sheet, ruler: Ruler, box: Box, chart: Chart) -> Axes:
             _title(sheet, ruler, (right - 0.6 * em, middle), each.key.title, upright)
             right -= (_TITLE + _widest(ruler, ticks) + 0.3 + _BAR) * em
             _draw_key(sheet, Box(right, top, _BAR * em, height), each, ticks)
-    count = (right - left) / em / 4
+    count = (right - left) / em / 5
     across = _ticks(chart.x, count)
     across = _ticks(chart.x, min(count, (right - left) / em / (_widest(ruler, across) + 1.5)))
     width = max(right - left - max(_widest(ruler, across[-1:]) / 2, 0.8) * em, em)

@@ -93,9 +93,10 @@ def _draw_bars(sheet: Sheet, axes: Axes, chart: Chart, bars: Bars) -> None:
             bar = Rectangle((x - width / 2, 0), width, y, color=color, alpha=bars.opacity, lw=0)
             axes.add_artist(bar)
         if text:
-            font, side = sheet.font(text, 0.8), "right" if x > 0.96 else "center"
-            look = {"ha": side, "va": "bottom", "color": sheet.ink["text"], "fontproperties": font}
-            axes.text(x, y + 0.01, text, fontdict=look)
+            look = {"color": sheet.ink["text"], "fontproperties": sheet.font(text, 0.8)}
+            is_crowded = sheet.width_of(text, 0.8) > width * axes.bbox.width / sheet.figure.dpi
+            turn = 90 if is_crowded and y < 0.5 else 0
+            axes.text(x, y + 0.015, text, fontdict=look, ha="center", va="bottom", rotation=turn)
 
 
 def _draw_level(sheet: Sheet, axes: Axes, chart: Chart, level: Level) -> None:

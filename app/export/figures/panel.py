@@ -1,6 +1,8 @@
 """A panel's parts, side by side in a wide box and stacked in a narrow one."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from matplotlib.artist import Artist
 
@@ -14,6 +16,7 @@ from .table import draw_table, table_height, table_width
 # These are in ems.
 _WIDE, _BESIDE, _BETWEEN = 50, 1.8, 0.8
 _LOWEST_CHART, _TALLEST_CHART = 15, 21
+_NARROWEST_CHART = 22
 _TABLE_SHARE = 0.56
 """The most of a row that a table takes from a chart."""
 
@@ -51,8 +54,19 @@ def _suits_a_row(sheet: Sheet, ruler: Ruler, panel: Panel, width: float) -> bool
     )
 
 
+def _grid(sheet: Sheet, panel: Panel, width: float) -> list[Panel]:
+    """Its rows, where it has more charts than fit side by side in a wide box."""
+    most, parts = int(width / sheet.em / _NARROWEST_CHART), panel.parts
+    if width < _WIDE * sheet.em or len(parts) <= most:
+        return []
+    across = math.ceil(len(parts) / math.ceil(len(parts) / most))
+    return [replace(panel, parts=parts[at : at + across]) for at in range(0, len(parts), across)]
+
+
 def height_wanted(sheet: Sheet, panel: Panel, width: float) -> float:
     """In inches."""
+    if rows := _grid(sheet, panel, width):
+        return len(rows) * (height_wanted(sheet, rows[0], width) + _BETWEEN * sheet.em)
     ruler = Ruler(sheet)
     if not _suits_a_row(sheet, ruler, panel, width):
         return _stacked_height(sheet, ruler, panel, width)
@@ -84,6 +98,13 @@ def _stack(sheet: Sheet, ruler: Ruler, box: Box, panel: Panel) -> list[Box]:
 
 
 def _boxes(sheet: Sheet, ruler: Ruler, box: Box, panel: Panel) -> list[Box]:
+    if rows := _grid(sheet, panel, box.width):
+        pitch = (box.height + _BETWEEN * sheet.em) / len(rows)
+        first = _row(sheet, ruler, box._replace(height=pitch - _BETWEEN * sheet.em), rows[0])
+        boxes = [
+            each._replace(top=box.top + at * pitch) for at in range(len(rows)) for each in first
+        ]
+        return boxes[: len(panel.parts)]
     has_table = any(isinstance(part, Table) for part in panel.parts)
     is_row = box.width >= _WIDE * sheet.em and (
         not has_table or box.height < 0.95 * _stacked_height(sheet, ruler, panel, box.width)

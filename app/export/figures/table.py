@@ -17,6 +17,7 @@ _PRINT, _DETAIL = 0.92, 0.82
 # These are in ems of the table's own print.
 _GAP, _BADGE, _LEADING, _PADDING = 1.1, 1.2, 1.22, 0.5
 _NARROWEST, _WIDEST_LABEL = 9, 22
+_SPACE = 0.4
 _MOST_LINES = 6
 _LONG_NUMBER = "−8.888e−88"
 
@@ -24,6 +25,8 @@ _LONG_NUMBER = "−8.888e−88"
 class _Printed(NamedTuple):
     text: str
     scale: float
+    indent: float = 0
+    """Above zero, it goes on with the line before."""
 
 
 @dataclass
@@ -36,7 +39,8 @@ class _Layout:
     @property
     def heights(self) -> list[float]:
         return [
-            _PADDING + _LEADING * max(1, *(sum(line.scale for line in cell) for cell in row))
+            _PADDING
+            + _LEADING * max(1, *(sum(x.scale for x in cell if not x.indent) for cell in row))
             for row in self.lines
         ]
 
@@ -47,7 +51,10 @@ def _natural_widths(ruler: Ruler, table: Table) -> list[float]:
         if cell.badge is not None:
             text = min(text, _WIDEST_LABEL) + _BADGE
         live = ruler.width(_LONG_NUMBER) if cell.live else 0
-        return max(text, live, _DETAIL * ruler.width(cell.detail))
+        detail = _DETAIL * ruler.width(cell.detail)
+        if detail and not is_heading:
+            text += _SPACE + detail
+        return max(text, live, detail)
 
     return [
         max(width(cell, row == 0) for row, cell in enumerate(column))
@@ -69,7 +76,10 @@ def _lines(ruler: Ruler, cell: Cell, width: float, is_heading: bool) -> list[_Pr
     most = (3 if is_heading else 1) if is_label else _MOST_LINES
     text = ruler.wrapped(cell.text, width - _BADGE * is_label, most, is_heading or cell.best)
     detail = ruler.wrapped(cell.detail, width / _DETAIL, _MOST_LINES)
-    return [_Printed(line, 1) for line in text or [""]] + [_Printed(x, _DETAIL) for x in detail]
+    indent = ruler.width(cell.text, cell.best) + _SPACE
+    is_beside = len(text) == 1 and indent + _DETAIL * ruler.width(cell.detail) <= width + 1e-6
+    details = [_Printed(line, _DETAIL, indent * (is_beside and not is_heading)) for line in detail]
+    return [_Printed(line, 1) for line in text] + details or [_Printed("", 1)]
 
 
 def _layout(sheet: Sheet, ruler: Ruler, table: Table, width: float, height: float) -> _Layout:
@@ -132,12 +142,13 @@ def _draw_cell(
         sheet.figure.add_artist(Line2D([across], [up], **marker))
         x += _BADGE * em
     texts = []
-    for text, size in lines:
+    for text, size, indent in lines:
+        if not indent:
+            baseline, y = y + 0.95 * size * em, y + _LEADING * size * em
         ink = "soft" if size < 1 else "good" if cell.best else cell.ink
         bold = size == 1 and (is_heading or cell.best)
         place = {"ha": "right" if is_numeric else "left", "va": "baseline", "color": sheet.ink[ink]}
-        texts.append(sheet.text(x, y + 0.95 * size * em, text, scale * size, bold, **place))
-        y += _LEADING * size * em
+        texts.append(sheet.text(x + indent * em, baseline, text, scale * size, bold, **place))
     return texts[0]
 
 
