@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CHROMIUM := command -v chromium || command -v chromium-browser || command -v google-chrome \
+	|| scripts/install-chromium.sh
 
-.PHONY: run test test-peers test-deployment test-engines lint compat bench fuzz image-check screenshots references lock
+.PHONY: run test test-peers test-deployment test-engines test-jupyter lint compat bench fuzz image-check screenshots references lock
 
 run: .venv/run.stamp
 	$(BIN)/descent-lab serve $(ARGS)
 
 test: .venv/test.stamp
-	@command -v chromium || command -v chromium-browser || command -v google-chrome \
-		|| scripts/install-chromium.sh
+	@$(CHROMIUM)
 	$(BIN)/pytest $(ARGS)
 
 test-peers: .venv/peers.stamp
@@ -20,6 +21,10 @@ test-deployment: .venv/test.stamp
 test-engines: .venv/test.stamp
 	scripts/install-engines.sh
 	$(BIN)/pytest tests/engines/test_*.py $(ARGS)
+
+test-jupyter: .venv/test.stamp
+	@$(CHROMIUM)
+	$(BIN)/pytest tests/jupyter/test_*.py $(ARGS)
 
 lint: .venv/test.stamp compat
 	$(BIN)/ruff check .

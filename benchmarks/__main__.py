@@ -2,7 +2,7 @@ import subprocess
 import sys
 from importlib import import_module
 
-GROUPS = ("races", "maps", "tuner", "page", "interfaces", "limits", "room")
+GROUPS = ("races", "maps", "tuner", "page", "interfaces", "figures", "limits", "room")
 
 chosen = sys.argv[1:] or GROUPS
 if unknown := set(chosen) - set(GROUPS):

@@ -40,18 +40,18 @@ def _export(name):
 FEATURES = {
     "race": ("trajectories", lab.run, ["run"], SMALL, LARGE),
     "race on rows": ("trajectories", lab.run, ["run"], ROWS | {"surface": "tiny_network"}, ROWS),
-    "remedies": ("remedies", lab.remedies, None, {}, LARGE),
+    "remedies": ("remedies", lab.remedies, ["remedies"], {}, LARGE),
     "remedies under noise": (
         "remedies",
         lab.remedies,
-        None,
+        ["remedies"],
         {"noise": 1},
         LARGE | {"noise": 1},
     ),
     "surface": (
         "surface",
         lab.surface,
-        None,
+        ["surface"],
         {"surface": "ackley"},
         {"surface": "ackley", "resolution": 512},
     ),
@@ -65,9 +65,9 @@ FEATURES = {
         SMALL | {"noise": 1},
         LARGE | {"noise": 1},
     ),
-    "averages": ("labs/averages", lab.averages, None, {}, {"values": list(range(20_000))}),
-    "saddles": ("labs/saddles", lab.saddles, None, {}, {"dimension": 100}),
-    **{f"export {name}": _export(name) for name in ("csv", "html", "gif", "pytorch")},
+    "averages": ("labs/averages", lab.averages, ["averages"], {}, {"values": list(range(20_000))}),
+    "saddles": ("labs/saddles", lab.saddles, ["saddles"], {}, {"dimension": 100}),
+    **{f"export {name}": _export(name) for name in ("csv", "html", "pytorch")},
 }
 # The button, and what shows that its result is on screen.
 CLICKS = {
@@ -84,16 +84,17 @@ def without_a_page(server):
     client = Client(server)
     for name, (route, call, command, *inputs) in FEATURES.items():
         for size, body in zip(("small", "large"), inputs, strict=True):
-            works = {"REST": partial(client.post, route, body), "library": partial(call, body)}
-            if command:
-                content = json.dumps(body).encode()
-                works["CLI"] = partial(
+            works = {
+                "REST": partial(client.post, route, body),
+                "library": partial(call, body),
+                "CLI": partial(
                     subprocess.run,
                     [COMMAND, *command, "-"],
-                    input=content,
+                    input=json.dumps(body).encode(),
                     capture_output=True,
                     check=True,
-                )
+                ),
+            }
             times = [medians(work, rounds=3)[0] for work in works.values()]
             report(
                 f"{name}, {size}",

@@ -9,10 +9,12 @@ from pathlib import Path
 import descent_lab as lab
 import pytest
 from descent_lab import cli
+from descent_lab.export.formats import RACE_FORMATS
 from descent_lab.formula.dialects import CLOCK_WORDS
 from descent_lab.formula.functions import CONSTANTS, FUNCTIONS
 from descent_lab.lessons.checks import mistakes
 from descent_lab.lessons.loader import load
+from descent_lab.pictures.view import View
 from descent_lab.scenario.limits import STATED
 from markdown_it import MarkdownIt
 from numpy.testing import assert_array_equal
@@ -30,7 +32,8 @@ def blocks(kind, *pages):
     return found
 
 
-def test_python_examples(capsys):
+def test_python_examples(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for source in blocks("python"):
         exec(source, {})
         assert capsys.readouterr().out
@@ -38,7 +41,7 @@ def test_python_examples(capsys):
 
 def test_shell_examples(server, tmp_path):
     env = os.environ | {"PATH": f"{Path(COMMAND).parent}:{os.environ['PATH']}", "no_proxy": "*"}
-    for source in blocks("sh", "api"):
+    for source in blocks("sh", "api", "figures"):
         script = source.replace("curl http://127.0.0.1:8000", f"curl -fsS {server.url}")
         assert subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=env)
 
@@ -78,6 +81,10 @@ def test_every_public_name_is_documented(server):
             *(f"`{name}` | {limit:,} |" for name, limit in STATED.items()),
             *(f"`{name}`" for name in lab.Scenario.model_fields),
             *(f" {route.removeprefix('/api/v1')}`" for route in routes),
+        ],
+        "figures": [
+            *(f"`{field.alias or name}`" for name, field in View.model_fields.items()),
+            *(f"`{each.suffix}`" for each in RACE_FORMATS.values()),
         ],
         "formulas": [f"`{name}`" for name in CLOCK_WORDS],
         "workshop": [f"`{each.opts[0]}` | `{each.envvar}`" for each in cli.serve.params],

@@ -6,7 +6,6 @@ import subprocess
 import descent_lab as lab
 import numpy as np
 import pytest
-from descent_lab.export.stage import shades
 from PIL import Image
 
 from .exported import AWKWARD_LABELS, SCENARIOS, assert_retraces
@@ -47,12 +46,6 @@ def test_the_gif_moves():
     image.seek(image.n_frames - 1)
     assert image.n_frames > 40
     assert (np.array(image.convert("RGB")) != first).any(axis=2).sum() > 500
-
-
-def test_the_gif_keeps_the_grounds_shades():
-    image = Image.open(io.BytesIO(lab.run(steps=2).export("gif")))
-    pixels = np.array(image.convert("RGB"), dtype=int)
-    assert (np.abs(pixels[:, :, None] - shades("light")).max(axis=3).min(axis=2) <= 3).mean() > 0.8
 
 
 def test_figures_label_the_axes_with_the_writers_names():

@@ -199,10 +199,10 @@ def _default_budgets(heats: list[list[Search]]) -> list[int]:
 
 
 def league(request: LeagueRequest, job: Job) -> League:
-    for field in ("surface", "start", "target"):
-        if field in request.model_fields_set and getattr(request, field) is not None:
+    for name in ("surface", "start", "target"):
+        if name in request.model_fields_set and getattr(request, name) is not None:
             raise ScenarioError(
-                (field,),
+                (name,),
                 "A league runs each of its `surfaces` from that surface's own start to its "
                 "own target. Leave this out.",
             )
