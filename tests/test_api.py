@@ -303,7 +303,7 @@ def test_every_example_in_the_schema_runs(server):
             for example in schema["components"]["schemas"][name]["examples"]:
                 assert server.client.post(path, json=example).status_code == 200, path
                 ran += 1
-    assert ran == 11
+    assert ran == 12
 
 
 def test_generated_requests_find_no_error_and_no_breach_of_the_schema(server):
