@@ -69,7 +69,7 @@ def test_an_error_in_the_pages_own_code_is_not_taken_for_a_lost_connection(visit
     assert outcome == "TypeError"
 
 
-def test_a_picture_is_saved_when_plotly_comes_late(visit):
+def test_a_picture_is_saved_before_plotly_has_come(visit):
     held = []
 
     def hold_plotly(page):
@@ -79,9 +79,7 @@ def test_a_picture_is_saved_when_plotly_comes_late(visit):
     screen = visit(path="/?", before=hold_plotly)
     screen.until(lambda: held)
     screen.click("Share")
-    with screen.page.expect_response("**/exports/figure") as figure:
-        screen.click("SVG")
-    figure.value.finished()
     with screen.page.expect_download() as saved:
-        held[0].continue_()
+        screen.click("SVG")
+    held[0].continue_()
     assert saved.value.suggested_filename == "race.svg"

@@ -1,7 +1,9 @@
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
 import descent_lab as lab
+import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -119,10 +121,9 @@ def test_exports_and_labels_that_stay_text(visit, tmp_path):
     expect(screen.page.locator("#share-qr img")).to_be_visible()
     screen.click("Copy link")
     expect(screen.page.locator("#share-status")).to_have_text("Copied.")
-    assert Image.open(download(screen, "PNG")).size == (2400, 1120)
-    drawing = download(screen, "SVG").read_text()
-    assert drawing.count('class="js-line"') >= 8
-    assert "<a " not in drawing
+    drawing = ElementTree.parse(download(screen, "SVG")).getroot()
+    assert "<a href=x>y</a>" in "".join(drawing.itertext())
+    assert download(screen, "PDF").read_bytes().startswith(b"%PDF")
     assert Image.open(download(screen, "GIF")).n_frames > 20
     assert "'=1+1,0,-4.0,1.0,20.5" in download(screen, "CSV").read_text()
     assert json.loads(download(screen, "Notebook").read_text())["nbformat"] == 4
@@ -137,13 +138,82 @@ def test_exports_and_labels_that_stay_text(visit, tmp_path):
 
     (tmp_path / "race.html").write_bytes(download(screen, "HTML replay").read_bytes())
     replay = visit(path="/race.html", base=tmp_path.as_uri(), offline=True)
-    expect(replay.page.locator(".legend")).to_contain_text("<a href=x>y</a>")
-    replay.until(
-        lambda: (
-            replay.page.evaluate("document.querySelector('.js-plotly-plot').data[2].x.at(-1)") > -3
-        )
-    )
-    expect(replay.page.locator(".imagelayer image")).to_be_visible()
+    expect(replay.page.locator("figcaption").first).to_contain_text("<a href=x>y</a>")
+
+
+def asked_for(screen, route):
+    """The body of the last request to a route."""
+    return [each for each in screen.requests if each.url.endswith(route)][-1].post_data_json
+
+
+def test_a_figure_is_of_the_view_and_leaves_the_scenario_alone(visit, server):
+    typed = {"surface": {"formula": "(x^2 - 1)^2 + y^2 + x/4"}, "steps": 40}
+    screen = visit(typed, view={"step": 7, "mode": "overlay"}, color_scheme="dark")
+    scenario = screen.scenario()
+    screen.click("Zoom in")
+    screen.click("Share")
+    screen.field("What the figure shows").select_option("surface")
+    screen.field("Size of the figure").select_option("column")
+    saved = download(screen, "PNG")
+    asked = asked_for(screen, "/exports/png")
+    assert saved.read_bytes() == server.client.post("/api/v1/exports/png", json=asked).content
+    view = asked.pop("view")
+    assert asked == {name: value for name, value in scenario.items() if value is not None}
+    wanted = {"mode": "overlay", "step": 7, "part": "surface", "size": "column", "theme": "dark"}
+    assert view.items() >= wanted.items()
+    screen.until(lambda: np.allclose(screen.ranges()[0], view["window"]))
+    preview = screen.page.locator("#preview img")
+    expect(preview).to_have_js_property("naturalWidth", Image.open(saved).width)
+
+
+def test_a_figure_in_three_dimensions_has_the_camera_on_screen(visit):
+    screen = visit({"steps": 20}, view={"mode": "3d", "step": 20})
+    screen.click("Share")
+    expect(screen.page.locator("#preview img")).to_be_visible()
+    view = asked_for(screen, "/exports/png")["view"]
+    camera = screen.page.evaluate("document.querySelector('.scene .ground').layout.scene.camera")
+    assert view["camera"]["eye"] == pytest.approx(camera["eye"])
+    assert view["window"] == screen.state("race", "value.home")
+
+
+def test_a_replay_has_the_chosen_sliders_and_the_stated_size(visit, tmp_path):
+    screen = visit({"steps": 60})
+    screen.click("Share")
+    screen.field("First slider of the replay").select_option(label="Momentum beta")
+    screen.field("Second slider of the replay").select_option(label="Surface angle")
+    stated = screen.page.locator("#replay-size")
+    expect(stated).to_contain_text("About")
+    _, amount, unit = stated.inner_text().split()
+    content = download(screen, "HTML replay").read_bytes()
+    assert float(amount) * {"KB": 1e3, "MB": 1e6}[unit] == pytest.approx(len(content), rel=0.25)
+    (tmp_path / "race.html").write_bytes(content)
+    replay = visit(path="/race.html", base=tmp_path.as_uri(), offline=True)
+    expect(replay.page.locator("#controls output")).to_have_text(["0.9", "0"])
+
+
+def test_the_dialog_offers_the_sliders_that_the_server_takes(visit, post):
+    optimizers = [{"name": "adam", "schedule": "cosine"}, {"rule": "p = p - a*g"}]
+    screen = visit({"surface": "linear_regression", "optimizers": optimizers, "steps": 20})
+    screen.click("Share")
+    options = screen.page.locator("#replay-first option")
+    expect(options.last).to_have_text("Noise")
+    offered = options.evaluate_all("all => all.slice(1).map(each => each.value)")
+    refusal = post("exports/html/size", screen.scenario() | {"sliders": ["?"]}, 422)
+    assert refusal["detail"][0]["msg"].endswith(f"Choose from: {', '.join(offered)}.")
+
+
+@pytest.mark.parametrize(
+    ("lesson", "name"), [("weighted-averages", "averages"), ("saddles", "saddles")]
+)
+def test_a_lab_is_saved_as_it_is_set(visit, lesson, name):
+    screen = visit(path=f"/lessons/{lesson}")
+    screen.page.locator(".option").first.click()
+    for starter in screen.page.locator(".experiment > button").all():
+        if not screen.page.locator(f"#{name}").is_visible():
+            starter.click()
+    assert ElementTree.parse(download(screen, "SVG")).getroot().tag.endswith("svg")
+    drawn = asked_for(screen, f"/labs/{name}")
+    assert asked_for(screen, "/exports/svg") == drawn | {"view": {"theme": "light"}}
 
 
 def test_embed_shows_only_the_race_and_its_sliders(visit):

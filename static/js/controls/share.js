@@ -1,59 +1,27 @@
 import { copy } from "../core/clipboard.js";
 import { all, byId, el, fill } from "../core/dom.js";
+import { download } from "../core/download.js";
 import { open } from "../core/history.js";
-import { PLOT_CONFIG } from "../core/ink.js";
 import { linkTo } from "../core/link.js";
-import { loadPlotly } from "../core/plotly.js";
 import { qrImage, roomAddresses } from "../core/room.js";
 import { ask, notice, Refusal, ROOT } from "../core/server.js";
-import { DEFAULT_VIEW, race, view } from "../core/state.js";
+import { DEFAULT_VIEW, race } from "../core/state.js";
+import { fileAs, mountFiles, offerFiles } from "./files.js";
 
 const SUFFIXES = /** @type {Record<string, string>} */ ({ notebook: "ipynb" });
 
 /** @param {string} text */
 const say = (text) => fill(byId("share-status"), text);
 
-/** The race on screen, with the view as its domain. */
-function exported() {
-  const { scenario, home } = /** @type {Race} */ (race.value);
-  // A typed surface's domain is also where its minima are sought, so its target is pinned.
-  const target = race.value?.target ?? undefined;
-  return {
-    ...scenario,
-    target,
-    surface: { ...scenario.surface, domain: view.value.window ?? home },
-  };
-}
-
-/** @param {Blob | string} content a file or a data address @param {string} name */
-function download(content, name) {
-  const href = typeof content === "string" ? content : URL.createObjectURL(content);
-  el("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  say(`Saved ${name}.`);
-}
-
 /** @param {string} format */
 async function save(format) {
-  if (format === "scenario") {
-    return download(
-      new Blob([JSON.stringify(race.value?.scenario, null, 2)], { type: "application/json" }),
-      "scenario.json",
-    );
-  }
-  if (format === "png" || format === "svg") {
-    const figure = await ask("api/v1/exports/figure", exported(), { slow: true });
-    await loadPlotly();
-    const options = { format, width: 1200, height: 560, scale: format === "png" ? 2 : 1 };
-    return download(
-      await Plotly.toImage({ ...figure, config: PLOT_CONFIG }, options),
-      `race.${format}`,
-    );
-  }
-  download(
-    await ask(`api/v1/exports/${format}`, exported(), { slow: true, as: "blob" }),
-    `race.${SUFFIXES[format] ?? format}`,
-  );
+  const isScenario = format === "scenario";
+  const name = isScenario ? "scenario.json" : `race.${SUFFIXES[format] ?? format}`;
+  const file = isScenario
+    ? new Blob([JSON.stringify(race.value?.scenario, null, 2)], { type: "application/json" })
+    : await fileAs(format);
+  download(file, name);
+  say(`Saved ${name}.`);
 }
 
 /** @param {string} language */
@@ -82,6 +50,7 @@ async function attempt(action) {
 
 async function showDialog() {
   if (!race.value) return;
+  offerFiles(race.value);
   const fragment = await linkTo(race.value);
   const showLinks = (/** @type {string} */ root) => {
     byId("link").value = root + fragment;
@@ -127,6 +96,7 @@ async function openFile() {
 }
 
 export function mountShare() {
+  mountFiles();
   byId("share-open").onclick = showDialog;
   byId("open-file").onchange = openFile;
   byId("open-button").onclick = () => byId("open-file").click();

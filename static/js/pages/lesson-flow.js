@@ -1,7 +1,9 @@
 import { entryFor, show } from "../core/adopt.js";
+import { appearance } from "../core/appearance.js";
 import { all, byId, setText } from "../core/dom.js";
+import { download } from "../core/download.js";
 import { linkTo } from "../core/link.js";
-import { ask, latest, Refusal, ROOT } from "../core/server.js";
+import { ask, latest, Refusal, ROOT, tell } from "../core/server.js";
 import { changeDetector, follow } from "../core/signal.js";
 import { DEFAULT_VIEW, isCurrent, offered, PANELS, race, view } from "../core/state.js";
 import { keep, recall } from "../core/storage.js";
@@ -38,6 +40,7 @@ function setUp(stage, step = null) {
   byId("playground").hidden = inLab;
   byId("full").hidden = !wanted;
   byId("steps-back").hidden = inLab;
+  byId("save-lab").hidden = !inLab;
   for (const [at, card] of all(".experiment").entries()) {
     const active = lesson.experiments[at] === stage;
     card.classList.toggle("active", active);
@@ -105,6 +108,17 @@ function showAnswer() {
       : "Not so: the ticked answer is right. Now see why.";
 }
 
+/** The lab on screen as a figure. @param {string} format */
+async function saveLab(format) {
+  const name = /** @type {"averages" | "saddles"} */ (labs.value.open);
+  const asked = { ...labs.value[name], view: { theme: appearance.value.theme } };
+  const file = await ask(`api/v1/labs/${name}/exports/${format}`, asked, {
+    slow: true,
+    as: "blob",
+  });
+  download(file, `${name}.${format}`);
+}
+
 /** On a phone the plots lie below the text. */
 const bringIntoView = () =>
   matchMedia("(max-width: 900px)").matches && byId("bench").scrollIntoView();
@@ -143,6 +157,8 @@ byId("begin-challenge").onclick = () => {
   setUp(lesson.challenge);
   bringIntoView();
 };
+for (const control of all("[data-save]"))
+  control.onclick = () => saveLab(control.dataset.save ?? "").catch(tell);
 byId("reset").onclick = () => setUp(current);
 showAnswer();
 if (progress.answer === null) setUp(lesson.opening, 0);

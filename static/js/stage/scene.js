@@ -74,6 +74,10 @@ export class Scene {
     this.area.onkeydown = (event) => this.#turn(event);
   }
 
+  get camera() {
+    return view.value.camera ?? this.#home;
+  }
+
   get #live() {
     return /** @type {Loose} */ (this.plot)._fullLayout?.scene?._scene;
   }
@@ -105,7 +109,7 @@ export class Scene {
     const size = { width: this.area.clientWidth, height: this.area.clientHeight };
     const restyled = this.#restyled(size, view.value.logHeight, appearance.value);
     this.#home = homeCamera(boxOf(picture.domain), size);
-    const camera = view.value.camera ?? this.#home;
+    const { camera } = this;
     if (picture !== this.#picture || restyled) {
       [this.#picture, this.#subject] = [picture, subjectOf(race.value)];
       await Plotly.react(
@@ -139,7 +143,7 @@ export class Scene {
           Math.abs(other.eye[axis] - eye[axis]) + Math.abs(other.center[axis] - center[axis]) <
           1e-4,
       );
-    if (same(view.value.camera ?? this.#home)) return;
+    if (same(this.camera)) return;
     this.#cameraMoved({ eye, center, up });
     look({ camera: { eye, center, up } });
   }

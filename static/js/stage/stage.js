@@ -121,6 +121,12 @@ function update() {
   updateBasins(panels);
 }
 
+/** The window and the camera as they are on screen, where the view leaves them open. */
+export const framing = () =>
+  inScene()
+    ? { window: view.value.window ?? race.value?.home, camera: scene.camera }
+    : { window: panels[0]?.frame.domain ?? view.value.window };
+
 function mountTools() {
   const zoom = (/** @type {number} */ factor) => {
     const wanted = view.value.window ?? race.value?.home;
