@@ -177,7 +177,7 @@ def test_every_stop_of_a_slider_is_the_race_that_the_api_gives(replay):
 
 def test_two_sliders_skip_what_would_be_refused(replay):
     def scenario(warmup, length):
-        schedule = {"name": "warmup_cosine", "params": {"warmup": warmup, "length": length}}
+        schedule = {"name": "cosine", "params": {"warmup": warmup, "length": length}}
         return {"steps": 60, "optimizers": [{"name": "gd", "schedule": schedule}]}
 
     paths = [f"run1.schedule.params.{name}" for name in ("warmup", "length")]

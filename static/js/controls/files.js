@@ -5,7 +5,7 @@ import { byId, el, fill, setText } from "../core/dom.js";
 import { rounded } from "../core/numbers.js";
 import { clock, lastStep, playing } from "../core/player.js";
 import { ask } from "../core/server.js";
-import { race, view } from "../core/state.js";
+import { view } from "../core/state.js";
 import { framing } from "../stage/stage.js";
 
 const SLIDERS = ["replay-first", "replay-second"];
