@@ -2,6 +2,8 @@
 
 # ruff: noqa: PLC0415
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -146,6 +148,8 @@ def _produce(
     from .export.summaries import in_full
     from .export.wishes import wishes
 
+    # Python would otherwise spend a fifth of a second at exit, scanning Numba's objects.
+    atexit.register(gc.freeze)
     kind = KINDS[name]
     format = format or _format_for(kind, output)
     if not format and (view or sliders):
