@@ -30,7 +30,8 @@ GROUND = """() => {
     const small = Object.assign(document.createElement("canvas"), { width: 700, height: 300 });
     const pen = small.getContext("2d");
     pen.drawImage(document.querySelector(".sketch"), 0, 0, 700, 300);
-    return [...pen.getImageData(0, 0, 700, 300).data.filter((_, at) => at % 4 === 2)];
+    // The blue of every 23rd pixel.
+    return [...pen.getImageData(0, 0, 700, 300).data.filter((_, at) => at % 92 === 2)];
 }"""
 
 
@@ -117,11 +118,19 @@ def test_it_shows_what_the_page_shows(visit, replay, scenario, view):
 def test_its_contours_are_the_pages_however_far_it_zooms(visit, replay, surface):
     view = {"mode": "overlay", "step": 0}
     file = replay({"surface": surface}, view)
-    page = visit({"surface": surface}, "/embed", view, **SIZE)
+    # Without Plotly the page keeps to its sketch. With a query, `visit` does not wait for more.
+    page = visit(
+        {"surface": surface},
+        "/embed?",
+        view,
+        before=lambda page: page.route("**/plotly.min.js", lambda route: route.abort()),
+        **SIZE,
+    )
+    page.page.locator(".standing").first.wait_for()
 
     def is_alike():
         there, here = (np.array(each.page.evaluate(GROUND)) for each in (page, file))
-        return ticks(page) == ticks(file) and np.mean(np.abs(there - here) > 12) < 0.02
+        return ticks(page) == ticks(file) and np.mean(np.abs(there - here) > 12) < 0.005
 
     for screen in (page, file):
         screen.page.add_style_tag(content=FIXED)

@@ -149,7 +149,7 @@ def asked_for(screen, route):
 def test_a_figure_is_of_the_view_and_leaves_the_scenario_alone(visit, server):
     typed = {"surface": {"formula": "(x^2 - 1)^2 + y^2 + x/4"}, "steps": 40}
     screen = visit(typed, view={"step": 7, "mode": "overlay"}, color_scheme="dark")
-    scenario = screen.scenario()
+    scenario = json.loads(screen.state("race", "JSON.stringify(value.scenario)"))
     screen.click("Zoom in")
     screen.click("Share")
     screen.field("What the figure shows").select_option("surface")
@@ -158,7 +158,7 @@ def test_a_figure_is_of_the_view_and_leaves_the_scenario_alone(visit, server):
     asked = asked_for(screen, "/exports/png")
     assert saved.read_bytes() == server.client.post("/api/v1/exports/png", json=asked).content
     view = asked.pop("view")
-    assert asked == {name: value for name, value in scenario.items() if value is not None}
+    assert asked == scenario
     wanted = {"mode": "overlay", "step": 7, "part": "surface", "size": "column", "theme": "dark"}
     assert view.items() >= wanted.items()
     screen.until(lambda: np.allclose(screen.ranges()[0], view["window"]))

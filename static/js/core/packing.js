@@ -1,3 +1,6 @@
+/** A level in sixteen bits where the surface is undefined. */
+export const HOLE = 65535;
+
 /**
  * Opens a packed reply (app/export/packing.py): the length of a JSON head, the head, then arrays.
  * @param {ArrayBuffer} buffer

@@ -1,9 +1,8 @@
 import { Answer } from "./answer.js";
 import { evenly } from "./numbers.js";
+import { HOLE } from "./packing.js";
 import { askKept } from "./server.js";
 import { race } from "./state.js";
-
-const HOLE = 65535;
 
 /** @type {Answer<{surface: Scenario["surface"], domain: Domain, resolution: number}, Picture>} */
 export const picture = new Answer(async ({ surface, domain, resolution }, signal) => {

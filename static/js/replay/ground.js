@@ -1,5 +1,6 @@
 // The surface and its basins in any window, from nested grids that come finest first.
 import { clamp, evenly } from "../core/numbers.js";
+import { HOLE } from "../core/packing.js";
 import { arrayOf, lossesOf } from "./recording.js";
 
 /** @typedef {import("./recording.js").Grid} Grid */
@@ -8,7 +9,6 @@ import { arrayOf, lossesOf } from "./recording.js";
 const FEWEST_CELLS = 24;
 /** The widest view, in opening windows. */
 const WIDEST = 2;
-const HOLE = 65535;
 /** @type {WeakMap<Grid, Float64Array>} */
 const opened = new WeakMap();
 

@@ -1,5 +1,5 @@
 // Reads what app/export/replay/ has recorded.
-import { unpack } from "../core/packing.js";
+import { HOLE, unpack } from "../core/packing.js";
 
 /** @typedef {{domain: Domain, resolution: number} & Record<string, Loose>} Grid */
 /**
@@ -13,7 +13,6 @@ import { unpack } from "../core/packing.js";
  * @property {{steps: number, runs: Record<string, number>[]} | null} ensemble
  */
 
-const HOLE = 65535;
 const MIDDLE = 128;
 const { head, next } = unpack(/** @type {Loose} */ (window).packedRecording);
 /** @type {Uint8Array[]} */
