@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from ..experiments.commentary import commentary
 from ..experiments.race import Race
+from ..pictures.map_panel import sweepable
+from ..pictures.race_panels import loss_scale, rate_scale
 from ..surfaces.grid import SurfaceGrid
 from .encoding import to_json
 
@@ -44,6 +46,7 @@ def packed_race(race: Race, by_data: bool) -> bytes:
             "uses_rate": optimizer.uses_rate,
             "batch_size": optimizer.batch_size or plan.surface.rows,
             "steps_per_epoch": optimizer.steps_per_epoch,
+            "sweepable": sweepable(plan, optimizer),
         }
         for run, optimizer in zip(race.runs, plan.optimizers, strict=True)
     ]
@@ -51,6 +54,7 @@ def packed_race(race: Race, by_data: bool) -> bytes:
         "scenario": scenario.model_copy(update={"surface": surface}),
         "runs": runs,
         "remarks": commentary(race, by_data),
+        "scales": {"loss": loss_scale(race), "rate": rate_scale(race)},
         "floor": race.floor,
         "loss_unit": race.loss_unit,
         "target": plan.target,

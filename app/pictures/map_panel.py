@@ -13,7 +13,7 @@ from .shown import Shown
 from .sweep_charts import map_chart
 
 MAP_FIELDS = ["settled_at", "final_loss", "outcome"]
-_CELLS, _CELLS_ON_DATA = 128, 40
+MOST_CELLS, _CELLS_ON_DATA = 128, 40
 
 
 def _axis(over: str, span: tuple[float, float], log: bool = False) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def map_panel(shown: Shown, job: Job) -> Panel:
     # As on the page, axes that were chosen for another rule give way.
     if not axes or not {axis["over"] for axis in axes} <= {axis["over"] for axis in offered}:
         axes = offered[:2]
-    fine = {"count": _CELLS_ON_DATA if plan.surface.rows else _CELLS, "rounded": True}
+    fine = {"count": _CELLS_ON_DATA if plan.surface.rows else MOST_CELLS, "rounded": True}
     grid = {"axes": [axis | fine for axis in axes], "fields": MAP_FIELDS}
     found = sweep(SweepRequest.read(dict(shown.solo(shown.focus)) | grid), job)
     chart = map_chart(shown.race, found, shown.view.map_field)

@@ -40,7 +40,8 @@ class Scale:
             places = np.log10(np.maximum(places, 0))
         low, high = self.range
         # Halved, since the range itself may overflow.
-        return (places / 2 - low / 2) / (high / 2 - low / 2)
+        shares: Floats = (places / 2 - low / 2) / (high / 2 - low / 2)
+        return shares
 
 
 @dataclass(kw_only=True)

@@ -75,5 +75,8 @@ def step_panel(shown: Shown, job: Job) -> Panel:
     solo = shown.solo(shown.focus).model_copy(update={"details": True})
     (run,) = race(prepare(solo), job).runs
     assert run.details is not None
-    parts = [_chart(shown, run.details), _table(shown, run.details, Pair(run.x, run.y))]
-    return Panel(f"Inside a step of {run.label}", "", [*parts])
+    parts: list[Chart | Table] = [
+        _chart(shown, run.details),
+        _table(shown, run.details, Pair(run.x, run.y)),
+    ]
+    return Panel(f"Inside a step of {run.label}", "", parts)

@@ -15,7 +15,7 @@ from ..experiments.race import race
 from ..runs.plan import prepare
 from ..scenario.job import Job
 from ..scenario.models import Scenario
-from . import api, course, errors, exports, gallery_pictures, metrics, pages, workings
+from . import api, course, errors, exports, gallery_pictures, metrics, pages, panels, workings
 from .assets import Assets
 from .dispatch import Dispatcher
 from .guard import Guard
@@ -65,6 +65,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         api.router,
         exports.router,
         pages.router,
+        panels.router,
         gallery_pictures.router,
         course.router,
         workings.router,

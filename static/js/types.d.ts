@@ -111,6 +111,38 @@ interface View {
   seeds: boolean;
   speed: number;
   step: number | null;
+  quantity: string;
+  mapAxes: MapAxis[] | null;
+  mapField: string;
+  criterion: string;
+  budget: number | null;
+  betas: boolean;
+  leagueBetas: boolean | "first";
+}
+interface MapAxis {
+  over: string;
+  from: number;
+  to: number;
+  scale?: string;
+}
+/** These three are as in app/pictures/parts.py. */
+interface Scale {
+  title: string;
+  range: Pair;
+  log: boolean;
+  ticks?: [number, string][] | null;
+}
+interface Described {
+  x: Scale;
+  y: Scale;
+  marks: Loose[];
+}
+interface Cell {
+  text: string;
+  detail: string;
+  badge: number;
+  best: boolean;
+  hover: string;
 }
 
 interface Tagged<Request, Reply> {
@@ -135,6 +167,8 @@ interface Run {
   settled_at: number | null;
   batch_size: number;
   steps_per_epoch: number;
+  /** The settings that the map offers, each with a range to start from. */
+  sweepable: MapAxis[];
 }
 /** Shown from a share of the clock on. A number among its parts is a run's index. */
 interface Remark {
@@ -151,6 +185,7 @@ interface Race {
   values: Entered;
   runs: Run[];
   remarks: Remark[];
+  scales: { loss: Scale; rate: Scale };
   floor: number | null;
   /** To this surface what a loss of 1 is to a built-in one. */
   loss_unit: number;

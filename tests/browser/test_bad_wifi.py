@@ -39,7 +39,7 @@ def test_playback_outlives_the_server_and_the_page_recovers(visit):
 
 def test_a_busy_server_is_asked_again(visit):
     screen, held = visit(), []
-    screen.page.route("**/api/v1/tune", lambda route: held.append(route))  # noqa: PLW0108
+    screen.page.route("**/page/tune", lambda route: held.append(route))  # noqa: PLW0108
     screen.click("Tune all")
     screen.until(lambda: held)
     held[0].fulfill(status=503, headers={"Retry-After": "1"}, json={"detail": "Busy"})
@@ -52,7 +52,7 @@ def test_a_busy_server_is_asked_again(visit):
 def test_a_reply_that_is_not_the_servers_is_asked_for_again(visit):
     screen = visit()
     login = {"content_type": "text/html", "body": "<h1>Sign in to this network</h1>"}
-    screen.page.route("**/api/v1/tune", lambda route: route.fulfill(**login), times=1)
+    screen.page.route("**/page/tune", lambda route: route.fulfill(**login), times=1)
     screen.click("Tune all")
     expect(screen.page.locator("#evidence tbody tr")).to_have_count(4)
 

@@ -141,3 +141,27 @@ def test_a_typed_rule_enters_the_league(visit):
     expect(screen.page.locator("#league tbody tr")).to_have_count(24)
     screen.click("Booth")
     screen.until(lambda: screen.scenario()["surface"].get("name") == "booth")
+
+
+def test_a_link_carries_the_maps_axes_until_the_surface_changes(visit):
+    axes = [{"over": "params.beta", "from": 0.2, "to": 0.8}, {"over": "lr", "from": 0.1, "to": 1}]
+    view = {"panel": "map", "mapAxes": axes, "mapField": "final_loss"}
+    screen = visit({"optimizers": ["momentum"]}, view=view)
+    expect(screen.page.locator("#heat .xtitle")).to_have_text("beta")
+    expect(screen.page.locator("#heat .cbtitle")).to_have_text("final loss")
+    expect(screen.field("Colour by")).to_have_value("final_loss")
+    screen.field("Setting up").select_option("start.y")
+    screen.until(lambda: screen.linked()["view"]["mapAxes"][1]["over"] == "start.y")
+    screen.field("Surface").select_option("himmelblau")
+    expect(screen.page.locator("#heat .xtitle")).to_have_text("learning rate")
+
+
+def test_a_link_carries_the_tuners_terms(visit):
+    terms = {"panel": "tune", "criterion": "final_loss", "budget": 64, "betas": True}
+    screen = visit({"optimizers": ["momentum"]}, view=terms)
+    expect(screen.page.locator("#sensitivity .ytitle")).to_have_text("final loss")
+    expect(screen.page.locator("#evidence .settings")).to_contain_text("beta")
+    expect(screen.field("trials each")).to_have_value("64")
+    screen.page.uncheck("#betas")
+    screen.until(lambda: "betas" not in screen.linked()["view"])
+    assert screen.linked()["view"]["criterion"] == "final_loss"

@@ -268,7 +268,7 @@ def test_a_late_refusal_does_not_mark_a_value_that_has_been_put_right(visit, rac
 
 def test_a_tuning_that_is_overtaken_by_a_change_is_not_adopted(visit, races):
     screen = visit(PAIR)
-    gate = Gate(screen, "api/v1/tune")
+    gate = Gate(screen, "page/tune")
     screen.click("Tune all")
     screen.until(lambda: gate.held)
     enter(screen, "Optimizer 1 rate", "0.02")

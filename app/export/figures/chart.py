@@ -91,8 +91,8 @@ def _title(sheet: Sheet, ruler: Ruler, at: tuple[float, float], text: str, room:
     """Centred on `at`, and upright if its room is taller than wide."""
     length = max(room.width, room.height) / sheet.em
     scale = min(0.92, max(0.65, length / max(ruler.width(text), 1)))
-    turn = {"rotation": 90 if room.height > room.width else 0, "rotation_mode": "anchor"}
-    sheet.text(*at, ruler.shortened(text, length / scale), scale, ha="center", **turn)
+    turn, short = 90 if room.height > room.width else 0, ruler.shortened(text, length / scale)
+    sheet.text(*at, short, scale, ha="center", rotation=turn, rotation_mode="anchor")
 
 
 def _strokes(axes: Axes, ends: list[tuple[float, float, float, float]], **look: Any) -> None:

@@ -1,7 +1,6 @@
 import { appearance } from "./appearance.js";
 import { style } from "./catalog.js";
 import { el } from "./dom.js";
-import { loadPlotly } from "./plotly.js";
 
 const INKS = /** @type {const} */ (["text", "soft", "grid", "paper", "contour"]);
 /** @type {{of: unknown, inks: Record<typeof INKS[number], string>, family: string, size: number} | undefined} */
@@ -53,16 +52,6 @@ export const badge = (id, label) =>
 export const plainText = (text) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-/** @param {number} id */
-export const lineOf = (id) => ({
-  color: colorOf(id),
-  width: 2 * boldness(),
-  dash:
-    dashOf(id)
-      .map((length) => `${length}px`)
-      .join(",") || "solid",
-});
-
 export const baseLayout = () => ({
   font: { family: fontFamily(), size: fontSize(), color: ink().soft },
   paper_bgcolor: "rgba(0,0,0,0)",
@@ -81,27 +70,3 @@ export const axisOf = (title, more = {}) => ({
 });
 
 export const PLOT_CONFIG = { showSendToCloud: false, displayModeBar: false };
-
-/**
- * An ordinary Plotly chart, with hover and a legend, that fills its element.
- * @param {HTMLElement} element @param {Loose[]} traces @param {Loose} layout
- */
-export async function plot(element, traces, layout) {
-  await loadPlotly();
-  const size = { width: element.clientWidth, height: element.clientHeight };
-  const margin = { l: 5 * fontSize(), r: 10, t: 8, b: 3.4 * fontSize() };
-  const legend = {
-    orientation: "h",
-    x: 0,
-    y: 1,
-    yanchor: "bottom",
-    maxheight: 0.5,
-    font: { color: ink().text },
-  };
-  return Plotly.react(
-    element,
-    traces,
-    { ...baseLayout(), ...size, margin, legend, dragmode: false, ...layout },
-    PLOT_CONFIG,
-  );
-}

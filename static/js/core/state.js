@@ -15,6 +15,11 @@ const isRange = (/** @type {Loose} */ pair) =>
   pair?.length === 2 && Array.isArray(pair) && pair.every(Number.isFinite) && pair[0] < pair[1];
 const isPoint = (/** @type {Loose} */ point) =>
   ["x", "y", "z"].every((axis) => Number.isFinite(point?.[axis]));
+const isMeasure = oneOf("settled_at", "final_loss");
+const isAxis = (/** @type {Loose} */ axis) =>
+  typeof axis?.over === "string" &&
+  [axis.from, axis.to].every(Number.isFinite) &&
+  oneOf("linear", "log", undefined)(axis.scale);
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4];
 export const PANELS = ["race", "step", "rates", "data", "tune", "map", "league"];
@@ -35,6 +40,13 @@ export const VIEW_FIELDS = {
   seeds: [false, isSwitch],
   speed: [1, oneOf(...SPEEDS)],
   step: [null, isCount],
+  quantity: ["effective rate", (value) => typeof value === "string"],
+  mapAxes: [null, (value) => Array.isArray(value) && value.length === 2 && value.every(isAxis)],
+  mapField: ["settled_at", isMeasure],
+  criterion: ["settled_at", isMeasure],
+  budget: [null, Number.isFinite],
+  betas: [false, isSwitch],
+  leagueBetas: ["first", oneOf("first", true, false)],
 };
 
 /** @type {View} */

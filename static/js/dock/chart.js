@@ -2,7 +2,7 @@ import { appearance } from "../core/appearance.js";
 import { cleared, el, fill, placed } from "../core/dom.js";
 import { axisOf, baseLayout, boldness, fontSize, ink, PLOT_CONFIG } from "../core/ink.js";
 import { Labels } from "../core/labels.js";
-import { clamp, extent } from "../core/numbers.js";
+import { clamp } from "../core/numbers.js";
 import { plotlyArrived } from "../core/plotly.js";
 import { changeDetector } from "../core/signal.js";
 import { decadeTicksOf, ticksOf } from "../core/ticks.js";
@@ -18,13 +18,6 @@ const FAR = 1e4;
  * @property {number[]} [dash]
  * @property {string} [label]
  */
-
-/** Whole decades that hold the values. @param {Iterable<number | null>[]} lists @returns {Pair} */
-export function decades(lists, most = 8) {
-  const [low, high] = extent(lists, 0).map(Math.log10);
-  const top = Number.isFinite(high) ? Math.floor(high) + 1 : 1;
-  return [Math.max(Number.isFinite(low) ? Math.ceil(low) - 1 : 0, top - most), top];
-}
 
 /** Plotly draws the axes, only when they change; the lines go on a canvas, which is far quicker. */
 export class Chart {
@@ -61,9 +54,9 @@ export class Chart {
 
   /**
    * Sets the axes and clears the canvas.
-   * @param {{x: Pair, y: Pair, xTitle: string, yTitle: string, log?: boolean}} axes with `log`, y holds exponents
+   * @param {string} xTitle @param {Pair} x @param {Scale} scale of y
    */
-  frame({ x, y, xTitle, yTitle, log = false }) {
+  frame(xTitle, x, { title: yTitle, range: y, log }) {
     if (!this.#size[0]) this.#measure();
     const [width, height] = this.#size;
     const margin = {

@@ -158,7 +158,7 @@ function drawRows(shown) {
   // The axes keep still while points are added and removed.
   if (otherDataSet(shown.scenario.surface.name) || outgrown)
     ranges = [padded(needed[0], 0.1), padded(needed[1], 0.15)];
-  const pen = chart.frame({ x: ranges[0], y: ranges[1], xTitle: "input", yTitle: "target" });
+  const pen = chart.frame("input", ranges[0], { title: "target", range: ranges[1], log: false });
   const size = data.input.length > 2000 ? 2 : 4;
   for (const [row, input] of data.input.entries()) {
     const side = data.rare?.[row] ? 7 : size;

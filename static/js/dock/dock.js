@@ -5,6 +5,20 @@ import { clock, shareOfTime } from "../core/player.js";
 import { follow, Signal } from "../core/signal.js";
 import { focused, look, race, view } from "../core/state.js";
 
+/** The parts of the view that some tab depends on. @type {(keyof View)[]} */
+const PANEL_SETTINGS = [
+  "panel",
+  "focus",
+  "axis",
+  "seeds",
+  "quantity",
+  "mapAxes",
+  "mapField",
+  "criterion",
+  "budget",
+  "betas",
+  "leagueBetas",
+];
 const resized = new Signal(0);
 let isLaidOut = false;
 
@@ -21,10 +35,7 @@ export function whileOpen(name, render, more = []) {
   const signals = [race, appearance, resized, ...more];
   follow([view, ...signals], () => {
     const now = [
-      isOpen(name),
-      view.value.focus,
-      view.value.axis,
-      view.value.seeds,
+      ...PANEL_SETTINGS.map((field) => view.value[field]),
       ...signals.map((signal) => signal.value),
     ];
     const same = now.every((value, at) => value === before[at]);

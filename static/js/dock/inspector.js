@@ -4,13 +4,19 @@ import { colorOf, ink } from "../core/ink.js";
 import { extent, padded } from "../core/numbers.js";
 import { clock, playing, stepOf } from "../core/player.js";
 import { inspection } from "../core/results.js";
-import { Signal } from "../core/signal.js";
-import { race, weightName } from "../core/state.js";
-import { Chart, decades } from "./chart.js";
+import { look, race, view, weightName } from "../core/state.js";
+import { Chart } from "./chart.js";
 import { focusPicker, showProgress, whileOpen } from "./dock.js";
 import { showWorkings } from "./workings.js";
 
 const WHILE_PLAYING_MS = 200;
+
+/** Up to eight whole decades that hold the values. @param {Series[]} lists @returns {Pair} */
+function decades(lists) {
+  const [low, high] = extent(lists, 0).map(Math.log10);
+  const top = Number.isFinite(high) ? Math.floor(high) + 1 : 1;
+  return [Math.max(Number.isFinite(low) ? Math.ceil(low) - 1 : 0, top - 8), top];
+}
 
 /** @param {Chart} chart @param {Inspection} inspected @param {string} quantity */
 function drawQuantity(chart, { details, id }, quantity) {
@@ -24,37 +30,32 @@ function drawQuantity(chart, { details, id }, quantity) {
     : [{ values: details.gradient_norm, color: colorOf(id) }];
   const lists = lines.map((line) => line.values);
   const log = extent(lists)[0] >= 0;
-  chart.draw(
-    chart.frame({
-      x: [0, Math.max(1, details.rate.length)],
-      xTitle: "step",
-      yTitle: quantity,
-      log,
-      y: log ? decades(lists) : padded(extent(lists)),
-    }),
-    lines,
-  );
+  const up = { title: quantity, range: log ? decades(lists) : padded(extent(lists)), log };
+  chart.draw(chart.frame("step", [0, Math.max(1, details.rate.length)], up), lines);
 }
 
 export function mountInspector() {
   const chart = new Chart("The chosen quantity over time.");
-  const quantity = new Signal("effective rate");
   const quantities = () => [
     "effective rate",
     "gradient norm",
     ...Object.keys(inspection.value?.reply.details.state ?? {}).map((name) => `state ${name}`),
   ];
-  const chosen = () => (quantities().includes(quantity.value) ? quantity.value : "effective rate");
+  const chosen = () =>
+    quantities().includes(view.value.quantity) ? view.value.quantity : "effective rate";
   const controls = [
     focusPicker(),
-    group(quantities, () => [
-      menu(
-        "Quantity to chart",
-        quantities().map((name) => [name, name]),
-        chosen(),
-        (name) => quantity.set(name),
-      ),
-    ]),
+    group(
+      () => [quantities(), chosen()],
+      () => [
+        menu(
+          "Quantity to chart",
+          quantities().map((name) => [name, name]),
+          chosen(),
+          (quantity) => look({ quantity }),
+        ),
+      ],
+    ),
   ];
   byId("step-controls").append(...controls.map((control) => control.element));
   byId("step-chart").append(chart.element);
@@ -77,7 +78,7 @@ export function mountInspector() {
     if (inspection.current) drawQuantity(chart, inspection.current, chosen());
     [written, writtenAt] = [-2, 0];
     showStep();
-  }, [inspection, quantity]);
+  }, [inspection]);
   clock.watch(showStep);
   playing.watch(showStep);
 }

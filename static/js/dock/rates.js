@@ -1,9 +1,8 @@
 import { byId } from "../core/dom.js";
 import { colorOf, dashOf } from "../core/ink.js";
-import { extent, padded } from "../core/numbers.js";
 import { view } from "../core/state.js";
 import { timeAxis } from "../core/time.js";
-import { Chart, decades } from "./chart.js";
+import { Chart } from "./chart.js";
 import { followClock, whileOpen } from "./dock.js";
 
 /** @param {Chart} chart @param {Race} shown */
@@ -18,13 +17,7 @@ function drawRates(chart, shown) {
       dash: dashOf(run.id),
       label: run.label,
     }));
-  const lists = lines.map((line) => line.values);
-  // A log scale cannot show a rate below zero, or one that is always zero.
-  const log = extent(lists)[0] >= 0 && lists.every((list) => extent([list])[1] > 0);
-  const [lowest] = extent(lists.map((list) => [extent([list])[1]]));
-  const depth = log ? Math.ceil(Math.log10(extent(lists)[1] / lowest)) + 5 : 0;
-  const y = padded(log ? decades(lists, depth) : extent(lists), log ? 0.03 : 0.06);
-  chart.draw(chart.frame({ x: [0, end], xTitle: title, log, y, yTitle: "learning rate" }), lines);
+  chart.draw(chart.frame(title, [0, end], shown.scales.rate), lines);
 }
 
 export function mountRates() {
