@@ -2,11 +2,9 @@
 
 from contextlib import contextmanager
 
+import descent_lab as dl
 import numpy as np
 import pytest
-from matplotlib.text import Text
-
-import descent_lab as dl
 from descent_lab.export.figures.panel import draw_panel, height_wanted
 from descent_lab.export.figures.paper import PAPERS, blank
 from descent_lab.export.figures.sheet import Box
@@ -17,6 +15,7 @@ from descent_lab.pictures.parts import Band, Cells, Level, Line
 from descent_lab.pictures.results import panel_for
 from descent_lab.pictures.view import View
 from descent_lab.scenario.job import Job
+from matplotlib.text import Text
 
 from .figures import showing
 

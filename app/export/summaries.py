@@ -14,6 +14,7 @@ from ..experiments.sweep import Sweep
 from ..experiments.tuning import BestSetting, Tuning
 from ..labs.averages import Averages
 from ..labs.saddles import Saddles
+from ..pictures.results import advice_table
 from ..surfaces.grid import SurfaceGrid
 from .table import Table
 
@@ -42,12 +43,7 @@ def _scoreboard(race: Race) -> Table:
 
 @summary.register
 def _remedies(advice: Advice) -> Table:
-    otherwise = ("Needs no remedy.", "No single change that was tried does better.")
-    rows = [
-        (label, remedy.say if remedy else otherwise[needed])
-        for label, remedy, needed in zip(advice.labels, advice, advice.needed, strict=True)
-    ]
-    return Table((), rows)
+    return Table((), [(label.text, say.text) for label, say in advice_table(advice).rows])
 
 
 def _span(values: np.ndarray) -> str:

@@ -36,13 +36,13 @@ def _sweep_panel(race: Race, found: Sweep) -> Panel:
     )
 
 
-def _advice_panel(advice: Advice) -> Panel:
+def advice_table(advice: Advice) -> Table:
     otherwise = ("Needs no remedy.", "No single change that was tried does better.")
     rows = [
         [Cell(label), Cell(remedy.say) if remedy else Cell(otherwise[needed], ink="soft")]
         for label, remedy, needed in zip(advice.labels, advice, advice.needed, strict=True)
     ]
-    return Panel("Remedies", "", [Table([Cell("Optimizer"), Cell("Remedy")], rows)])
+    return Table([Cell("Optimizer"), Cell("Remedy")], rows)
 
 
 def panel_for(result: Described, view: View) -> Panel:
@@ -60,5 +60,5 @@ def panel_for(result: Described, view: View) -> Panel:
         case Saddles():
             panel = saddles_panel(result)
         case Advice():
-            panel = _advice_panel(result)
+            panel = Panel("Remedies", "", [advice_table(result)])
     return panel
