@@ -55,6 +55,5 @@ def map_panel(shown: Shown, job: Job) -> Panel:
     present = {f"params.{name}": value for name, value in optimizer.rule.settings.items()}
     present |= {"lr": optimizer.lr, "start.x": plan.start[0], "start.y": plan.start[1]}
     chart.marks += ring(*(present[axis["over"]] for axis in axes))
-    return Panel(
-        f"Setting map of {optimizer.label}", "The ring marks the race's settings.", [chart]
-    )
+    note = f"The map is of {optimizer.label}, and its ring marks the race's settings."
+    return Panel("Setting map", note, [chart])

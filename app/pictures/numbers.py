@@ -75,7 +75,7 @@ def decades(arrays: Iterable[Floats], most: int = 8) -> Range:
 def even_ticks(span: Range, count: float) -> list[Tick]:
     """At most about `count` round values, with the digits that tell them apart."""
     low, high = sorted(span)
-    gap = max(high / count - low / count, 1e-300)
+    gap = max(high / count - low / count, 1e-15 * max(-low, high), 1e-300)
     decade = 10.0 ** math.floor(math.log10(gap))
     step = decade * next(each for each in (1, 2, 5, 10) if each * decade >= gap * (1 - 1e-9))
     digits = min(math.ceil(math.log10(max(-low, high, decade) / decade)) + 1, 15)
@@ -86,8 +86,8 @@ def even_ticks(span: Range, count: float) -> list[Tick]:
 def log_ticks(exponents: Range, count: float) -> list[Tick]:
     """Powers of ten, with values between them where there are few."""
     low, high = sorted(exponents)
-    if high - low < 0.8:
-        return even_ticks((10.0**low, 10.0**high), count + 1)
+    if high - low < 1:
+        return even_ticks((10.0 ** min(low, 308), 10.0 ** min(high, 308)), count + 1)
     room = count / (high - low)
     stride = math.ceil(1 / room)
     leads = (1,) if high - low > 3 or room < 2 else (1, 3) if room < 3.3 else (1, 2, 5)

@@ -44,7 +44,7 @@ def _loss_decades(race: Race, floor: float, losses: list[Floats]) -> Range:
     shift = round(math.log10(unit))
 
     def decade(value: float) -> float:
-        return math.log10(min(max(value, 1e-30 * unit), 1e308)) - shift
+        return math.log10(min(max(value, 1e-30 * unit, 5e-324), 1e308)) - shift
 
     heights = [each - floor for each in losses]
     start = math.ceil(max(decade(heights[0][0]), -6))
