@@ -203,7 +203,7 @@ def test_the_dialog_offers_the_sliders_that_the_server_takes(visit, post):
 
 
 @pytest.mark.parametrize(
-    ("lesson", "name"), [("weighted-averages", "averages"), ("saddles", "saddles")]
+    ("lesson", "name"), [("weighted-averages", "averages"), ("local-minima", "saddles")]
 )
 def test_a_lab_is_saved_as_it_is_set(visit, lesson, name):
     screen = visit(path=f"/lessons/{lesson}")
@@ -212,7 +212,7 @@ def test_a_lab_is_saved_as_it_is_set(visit, lesson, name):
         if not screen.page.locator(f"#{name}").is_visible():
             starter.click()
     assert ElementTree.parse(download(screen, "SVG")).getroot().tag.endswith("svg")
-    drawn = asked_for(screen, f"/labs/{name}")
+    drawn = asked_for(screen, f"/{name}")
     assert asked_for(screen, "/exports/svg") == drawn | {"view": {"theme": "light"}}
 
 

@@ -11,7 +11,8 @@ from ...scenario import limits
 from ...scenario.job import Job
 from ...scenario.models import Scenario
 from ...surfaces.grid import sample
-from .store import Store
+from ..packing import packed_grid
+from .store import Store, unpacked
 
 _WIDE = ((1.25, 141, 160), (4, 141, 176), (12, 71, 48))
 """Each square's side, in windows, with its points of height and of basins along a side. A screen of
@@ -51,16 +52,10 @@ def grids(race: Race, window: Domain, store: Store, job: Job) -> list[dict[str, 
     ] + [(_square(middle, share * side), points) for share, points, _ in _WIDE]
     found = []
     for domain, resolution in squares:
-        grid = sample(race.plan.surface, domain, resolution, job)
-        found.append(
-            {
-                "domain": domain,
-                "resolution": resolution,
-                "relief": grid.relief,
-                "critical_points": grid.critical_points,
-                "levels": store.levels(grid.levels()),
-            }
-        )
+        head, body = unpacked(packed_grid(sample(race.plan.surface, domain, resolution, job)))
+        levels = np.frombuffer(body, "<u2").reshape(resolution, resolution)
+        # No panel of a replay shows the rows.
+        found.append(head | {"data": None, "levels": store.levels(levels)})
     return found
 
 

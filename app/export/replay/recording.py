@@ -1,6 +1,5 @@
 """What the server would have answered at each stop of a replay's sliders."""
 
-import json
 from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
@@ -17,7 +16,7 @@ from ...scenario.job import Job, TooMuchWorkError
 from ..packing import packed_race
 from . import ground
 from .sliders import plan_at, sliders_for
-from .store import Store
+from .store import Store, unpacked
 
 Values = tuple[float, ...]
 """One for each slider."""
@@ -68,8 +67,7 @@ class Recording:
     def _replies(self, seen: Shown) -> dict[str, Any]:
         race, plan, view = seen.race, seen.plan, self.view
         where = self._window, self._store, self._job
-        packed = packed_race(race, seen.by_data)
-        head = json.loads(packed[4 : 4 + int.from_bytes(packed[:4], "little")])
+        head, _ = unpacked(packed_race(race, seen.by_data))
 
         def basins(index: int) -> int:
             solo = seen.solo(index)

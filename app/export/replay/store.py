@@ -1,5 +1,6 @@
 """A recording's arrays, each kept once and laid out to compress, for js/replay/recording.js."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,14 @@ from numpy.typing import NDArray
 from ...engine.instructions import Floats
 from ..encoding import to_json
 
-_HOLE = 65535
 _MIDDLE = 128
 """Added to differences, so that small ones of either sign have the same high byte."""
+
+
+def unpacked(reply: bytes) -> tuple[dict[str, Any], bytes]:
+    """The head and the arrays of a reply that was packed for the page."""
+    end = 4 + int.from_bytes(reply[:4], "little")
+    return json.loads(reply[4:end]), reply[end:]
 
 
 class Store:
@@ -32,9 +38,9 @@ class Store:
         kept[:1], kept[-1:] = whole[:1], whole[-1:]
         return self.add(kept)
 
-    def levels(self, levels: Floats) -> int:
-        """A smooth grid from 0 to 1, as differences of differences in sixteen bits."""
-        steps = np.nan_to_num(levels * (_HOLE - 1), nan=_HOLE).round().astype(np.int64)
+    def levels(self, levels: NDArray[np.uint16]) -> int:
+        """A smooth grid, as differences of differences."""
+        steps = levels.astype(np.int64)
         for axis in (0, 1, 1):
             steps = np.diff(steps, axis=axis, prepend=0)
         return self.add((steps + _MIDDLE).astype("<u2"))

@@ -27,10 +27,7 @@ const seriesOf = (number) => [...arrayOf(Float64Array, number)];
 
 /** @type {Record<string, (body: Loose) => unknown>} */
 const ANSWERS = {
-  "page/surface"({ surface, resolution }) {
-    const { head, next } = surfaceIn(groundNow(), surface.domain, resolution);
-    return { head: { ...head, weights: stop.value.head.weights }, next };
-  },
+  "page/surface": ({ surface, resolution }) => surfaceIn(groundNow(), surface.domain, resolution),
   "api/v1/sweeps"({ optimizers: [{ color }], axes }) {
     const index = race.value?.runs.findIndex(({ id }) => id === color) ?? 0;
     return basinsIn(recording.grids[stop.value.basins[index]], axes);

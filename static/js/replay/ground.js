@@ -81,7 +81,8 @@ export function surfaceIn(grids, domain, resolution) {
         holds(domain, x, y) && grid === grids.find((each) => holds(each.domain, x, y)),
     ),
   );
-  return { head: { domain, resolution, relief, critical_points: points }, next: () => levels };
+  const head = { domain, resolution, relief, critical_points: points, weights: grids[0].weights };
+  return { head, next: () => levels };
 }
 
 /** What a sweep over the starts would give. @param {Grid[]} grids @param {{from: number, to: number, count: number}[]} axes */
