@@ -38,6 +38,8 @@ interface Style {
   markers: string[];
   dashes: number[][];
   levels: number;
+  basins: number[][];
+  scene: Record<"side" | "height" | "turn" | "tilt", number>;
 }
 interface Example {
   name: string;

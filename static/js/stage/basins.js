@@ -1,5 +1,6 @@
 import { Answer } from "../core/answer.js";
 import { appearance } from "../core/appearance.js";
+import { style } from "../core/catalog.js";
 import { byId, setText } from "../core/dom.js";
 import { extent } from "../core/numbers.js";
 import { ask } from "../core/server.js";
@@ -9,16 +10,6 @@ import { focusPicker } from "../dock/dock.js";
 
 /** @typedef {import("./panel.js").Panel} Panel */
 
-/** Paul Tol's light scheme, which stays distinct with colour blindness. */
-const HUES = [
-  [119, 170, 221],
-  [238, 136, 102],
-  [238, 221, 136],
-  [68, 187, 153],
-  [255, 170, 187],
-  [153, 221, 255],
-  [187, 204, 51],
-];
 const CELLS = [1500, 40_000];
 
 /** @param {{basin: Series[], rested_at: Series[]}} reply */
@@ -33,7 +24,10 @@ function paint({ basin, rested_at: rested }) {
       if (time === null) image.data.set([60, 60, 66, (row + column) % 4 < 2 ? 150 : 70], at);
       else if (found !== null) {
         const light = (1.12 - 0.6 * Math.sqrt(time / slowest)) * dim;
-        image.data.set([...HUES[found % HUES.length].map((channel) => channel * light), 150], at);
+        image.data.set(
+          [...style.basins[found % style.basins.length].map((channel) => channel * light), 150],
+          at,
+        );
       }
     }
   }

@@ -1,16 +1,17 @@
 // Where the 3-D view is first seen from.
+import { style } from "../core/catalog.js";
 
 /** Of half of Plotly's vertical field of view. */
 const TANGENT = Math.tan(Math.PI / 8);
 /** Pixels left for the axes' numbers and names, across and down. */
 const MARGINS = [170, 30];
-const [TURN, TILT] = [-0.35, 0.56];
+const { turn: TURN, tilt: TILT } = style.scene;
 
 /** The sides of the box that holds the surface, at equal scale on x and y. @param {Domain} domain */
 export function boxOf(domain) {
   const [across, along] = domain.map(([low, high]) => high - low);
-  const unit = 1.45 / Math.max(across, along);
-  return { x: across * unit, y: along * unit, z: 0.5 };
+  const unit = style.scene.side / Math.max(across, along);
+  return { x: across * unit, y: along * unit, z: style.scene.height };
 }
 
 /** @param {number[]} a @param {number[]} b */
