@@ -24,6 +24,8 @@ class Camera(Input):
     eye: Point
     center: Point
     up: Point
+    projection: dict[Literal["type"], Literal["perspective"]] | None = None
+    """Plotly adds this to a camera that has been turned."""
 
 
 class MapAxis(Input):

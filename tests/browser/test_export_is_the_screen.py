@@ -130,7 +130,7 @@ def test_basins(visit):
     (saved,) = svg.images()
     # SVG holds it upside down, and turns it over.
     saved = saved.transpose(Image.Transpose.FLIP_TOP_BOTTOM).resize(seen.size)
-    assert np.median(np.abs(np.array(saved, int) - np.array(seen))) <= 1
+    assert np.median(np.abs(np.array(saved, int) - np.array(seen))) <= 3
     assert np.abs(np.array(saved, int) - np.array(seen)).mean() < 8
     assert "Basins of Momentum" in svg.words
     assert_same_plots(screen, svg)

@@ -24,7 +24,7 @@ def _channels(colors: Packed) -> NDArray[np.uint8]:
 
 
 class Palette:
-    """The runs' colours and the commonest are exact. Pillow's own matching would merge pale ones."""
+    """The runs' colours and the commonest are exact. Pillow's matching would merge pale ones."""
 
     def __init__(self, frames: Sequence[Packed], theme: style.Theme) -> None:
         seen, counts = np.unique([frame[::2, ::2] for frame in frames], return_counts=True)
