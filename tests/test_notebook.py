@@ -105,3 +105,21 @@ def test_a_label_stays_text_in_markdown(label):
 def test_formulas_are_written_in_latex(formula, latex):
     (line,) = to_latex(read(formula, SURFACE, frozenset(["beta1", "my_own"])))
     assert line.startswith(f"f = {latex}")
+
+
+def test_a_diverging_run_leaves_the_top_of_the_notebooks_chart(monkeypatch):
+    import matplotlib.pyplot as plt  # noqa: PLC0415 (it chooses a backend)
+
+    plt.switch_backend("agg")
+    monkeypatch.setattr(plt, "show", lambda: None)
+    result, names = lab.run(optimizers=["adam", {"name": "gd", "lr": 0.5}]), {}
+    cells = json.loads(result.export("notebook"))["cells"]
+    for cell in [each for each in cells if each["cell_type"] == "code"][:-1]:
+        exec(cell["source"], names)
+    chart = plt.gcf().axes[1]
+    plt.close("all")
+    top = chart.get_ylim()[1]
+    assert top < 1000 * result.runs[0].loss[0]
+    for line, run in zip(chart.lines, result.runs, strict=True):
+        drawn = np.array(line.get_ydata())
+        np.testing.assert_allclose(drawn[drawn <= top], run.loss[run.loss <= top], rtol=1e-6)

@@ -72,7 +72,10 @@ def _cells(plan: Plan) -> Iterator[Cell]:
         yield "markdown", "## The schedules\n\nEach gives the rate in epoch `e` (from 0)."
     for schedule in listing.schedules.values():
         yield from _described(schedule)
-    yield "markdown", "## The race\n\nA run ends early if its weights or its loss overflow."
+    yield (
+        "markdown",
+        ("## The race\n\nA run ends early if it overflows, or where the loss is undefined."),
+    )
     yield "code", listing.loop()
     yield "code", listing.race()
     yield "markdown", "## The paths and the losses"

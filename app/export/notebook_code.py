@@ -22,10 +22,15 @@ _PLOT = """def show(paths):
     plane.set(xlim=xs[[0, -1]], ylim=ys[[0, -1]], xlabel={across!r}, ylabel={up!r})
     chart.set(xlabel="step", ylabel="loss", yscale="{scale}")
 
+    # A run that diverges leaves the top of the chart, so that the others can still be read.
+    first = loss(next(iter(paths.values()))[0])
+    ceiling = first + {headroom} * (abs(first) or 1)
     for path, color in zip(paths.values(), cycle(COLORS)):
-        # A run that diverges gives numbers too large to draw.
-        plane.plot(*path.clip(-1e30, 1e30).T, ".-", color=color, markersize=3, linewidth=1)
-        chart.plot(np.clip([loss(w) for w in path], -1e30, 1e30), color=color)
+        drawn = np.ma.masked_outside(path, -1e100, 1e100)
+        plane.plot(*drawn.T, ".-", color=color, markersize=3, linewidth=1)
+        losses = np.ma.masked_less([loss(w) for w in path], -1e100)
+        chart.plot(np.minimum(losses, ceiling + abs(ceiling)), color=color)
+    chart.set_ylim(top=min(chart.get_ylim()[1], ceiling))
     for text in chart.legend(chart.lines, list(paths)).get_texts():
         text.set_parse_math(False)
     plt.show()
@@ -246,8 +251,10 @@ class Listing:
         colors = json.dumps([style.color(each) for each in [*plan.colors, *spare]])
         # A minimum of zero may be found a rounding error below it.
         is_positive = surface.lowest is not None and surface.lowest > -surface.tolerance
-        scale = "log" if is_positive else "symlog"
-        return _PLOT.format(x=x, y=y, across=across, up=up, scale=scale, colors=colors)
+        scale, headroom = ("log", 100) if is_positive else ("linear", 2)
+        return _PLOT.format(
+            x=x, y=y, across=across, up=up, scale=scale, headroom=headroom, colors=colors
+        )
 
     def experiment(self) -> str:
         first = self.plan.optimizers[0]

@@ -77,7 +77,8 @@ def _ranges(sweep: Sweep) -> Table:
         return _span(cells) + f", none in {lacking:,}" * (0 < lacking < cells.size)
 
     axes = " by ".join(
-        f"{len(axis.values):,} values of {axis.spec.over} ({_span(axis.values)})"
+        f"{axis.spec.over} ({axis.values[0]:.5g} to {axis.values[-1]:.5g}, "
+        f"{len(axis.values):,} in all)"
         for axis in sweep.axes
     )
     note = f"A map of {sweep.scenario.optimizers[0].label} over {axes}."

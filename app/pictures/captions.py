@@ -1,9 +1,13 @@
 """The words that let a picture of a race stand alone: its surface and its settings."""
 
+import numpy as np
+
 from ..catalog.schedules import SCHEDULES
 from ..experiments.ladders import exactly, written
 from ..experiments.race import Run
 from ..runs.plan import Optimizer, Plan
+from ..surfaces.grid import SurfaceGrid
+from .numbers import brief
 from .shown import Shown
 
 
@@ -17,6 +21,15 @@ def surface_title(plan: Plan) -> str:
     if plan.given.surface.data:
         return f"{name}, {surface.rows:,} rows"
     return ", ".join([name, *written(surface.choice.settings)])
+
+
+def heights(grid: SurfaceGrid) -> str:
+    defined = grid.z[np.isfinite(grid.z)]
+    if not defined.size:
+        return "It is undefined here."
+    span = f"It runs from {brief(defined.min())} to {brief(defined.max())}"
+    hatched = " Where no ground is drawn, it is undefined." * (defined.size < grid.z.size)
+    return f"{span}, with contours on a log scale.{hatched}"
 
 
 def start(plan: Plan) -> str:

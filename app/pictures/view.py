@@ -59,7 +59,9 @@ class View(Input):
     step: Annotated[int, Field(ge=0), NotSwitch] | None = None
     """Where the clock stands. Default: at the end."""
 
-    quantity: Annotated[str, Field(max_length=200)] = "effective rate"
+    quantity: Annotated[
+        str, Field(max_length=200, pattern="^(effective rate|gradient norm|state .+)$")
+    ] = "effective rate"
     """What the step panel charts: `effective rate`, `gradient norm` or `state <name>`."""
     map_axes: Annotated[tuple[MapAxis, MapAxis] | None, Field(alias="mapAxes")] = None
     """The map's settings, across and up. Default: the rate and the rule's first setting."""

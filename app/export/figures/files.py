@@ -27,6 +27,7 @@ from .trails import start_look
 Format = Literal["png", "svg", "pdf", "gif"]
 _FRAMES = 56
 _STILL_WORK, _FRAME_WORK = 4_000_000_000, 200_000_000
+_SCENE_SHAPE = (0, 3), (0, 2)
 _BESIDE = 0.4
 """The share of a slide's width that a panel takes beside the surface."""
 
@@ -91,8 +92,9 @@ def draw_race(
     surface_box = panel_box = body = _body(sheet, paper, header, above + below + sheet.em / 2)
     if panel and has_surface:
         if paper.height:
-            below = min(below, 0.42 * body.height)
-        surface_box, panel_box = _divided(body, below, plots, bool(paper.height))
+            below = min(below, 0.38 * body.height)
+        shape = Plots(1, _SCENE_SHAPE, True, sheet.em) if view.mode == "3d" else plots
+        surface_box, panel_box = _divided(body, below, shape, bool(paper.height))
     draw_surface = draw_scene if view.mode == "3d" else draw_flat
     movers = [
         draw_surface(sheet, surface_box, shown, clocks, job) if has_surface else None,
@@ -136,6 +138,11 @@ def panel_file(panel: Panel, view: View, format: Format, job: Job) -> bytes:
 
 def surface_file(grid: SurfaceGrid, view: View, format: Format, job: Job) -> bytes:
     _refuse_gif(format)
+    if view.window:
+        message = (
+            "A sampled surface shows all that was sampled. Give its `domain` in place of this."
+        )
+        raise ScenarioError(("view", "window"), message)
     job.charge(0, "Use a lower resolution.", _STILL_WORK)
     paper, is_flat = PAPERS[view.size], view.mode != "3d"
     with blank(paper, view.theme, paper.dpi) as sheet:
@@ -144,7 +151,7 @@ def surface_file(grid: SurfaceGrid, view: View, format: Format, job: Job) -> byt
         kinds = marked_points(grid.critical_points) if is_flat else {}
         entries = [Entry(point_look(sheet, kind), "", kind) for kind in kinds]
         title = f"The loss over {' and '.join(grid.weights)}"
-        header = Header(sheet, sheet.em, width, (title, ""), entries)
+        header = Header(sheet, sheet.em, width, (title, captions.heights(grid)), entries)
         body = _body(sheet, paper, header, plots.height_wanted(width) if is_flat else 0.62 * width)
         if is_flat:
             draw_grounds(sheet, grid, *plots.place(body)[:2])

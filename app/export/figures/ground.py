@@ -79,21 +79,32 @@ class Ground:
             axes.plot(*places.T, **point_look(sheet, kind), zorder=1.5)
         return axes
 
-    def _ticks(self, sheet: Sheet, axis: int, length: float) -> dict[float, str]:
+    def _ticks(
+        self, sheet: Sheet, axis: int, length: float
+    ) -> tuple[dict[float, str], dict[float, Any]]:
+        """Each number, and the side that any must be aligned by."""
         low, high = (self.grid.x, self.grid.y)[axis][[0, -1]]
         widest = max(map(len, round_values(low, high, 5)[1]), default=1)
         apart = max(5, 0.7 * widest + 2) if axis == 0 else 3.5
-        ticks = zip(*round_values(low, high, length / (apart * sheet.em)), strict=True)
-        # A number at the very side would run into the next plot's.
+        ticks = dict(zip(*round_values(low, high, length / (apart * sheet.em)), strict=True))
+        # A number at the very side would run into the next plot's, so it is moved in or left out.
         letter = 0.25 * sheet.em / length * (high - low) * (axis == 0)
-        return {
-            at: text for at, text in ticks if min(at - low, high - at) >= letter * (len(text) - 1)
+        inner = {
+            at: text
+            for at, text in ticks.items()
+            if min(at - low, high - at) >= letter * (len(text) - 1)
         }
+        outer = {at: "left" if at - low < high - at else "right" for at in ticks.keys() - inner}
+        has_room = np.diff(list(ticks)).min(initial=np.inf) > (3.3 * widest + 2) * letter
+        return (ticks, outer) if len(inner) < 2 and has_room else (inner, {})
 
     def label(self, sheet: Sheet, axes: Axes, axis: int, length: float) -> None:
         side, name = (axes.xaxis, axes.yaxis)[axis], self.grid.weights[axis]
-        ticks = self._ticks(sheet, axis, length)
+        ticks, sides = self._ticks(sheet, axis, length)
         side.set_ticks(list(ticks), list(ticks.values()))
+        for at, text in zip(ticks, side.get_ticklabels(), strict=True):
+            if at in sides:
+                text.set_horizontalalignment(sides[at])
         upright: Look = (
             {"rotation": 0, "va": "center", "ha": "right"} if axis and len(name) < 3 else {}
         )

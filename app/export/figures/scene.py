@@ -172,11 +172,19 @@ class Scene:
         """A grid on the floor and the two far walls, numbered along the edges that face the eye."""
         sheet, near = self._sheet, (self._eye[:2] > 0).astype(float)
         far, floor = np.append(1 - near, 0), _CORNERS[_CORNERS[:, 2] == 0]
-        leftmost = floor[self.project(floor)[:, 0].argmin()]
+        # The heights stand on the side away from the floor's more upright row of numbers.
+        nearest, *beside = self.project(
+            np.array([[*near, 0], [far[0], near[1], 0], [near[0], far[1], 0]])
+        )
+        upright = min(
+            np.array(beside) - nearest, key=lambda way: abs(way[0]) / (abs(way[1]) + 1e-9)
+        )
+        is_left = (nearest + upright / 2)[0] < self.project(np.full(3, 0.5))[0]
+        post = floor[(self.project(floor)[:, 0] * (1 if is_left else -1)).argmax()]
         lines = []
         for axis, name in enumerate((*self._grid.weights, "loss")):
             along, ticks = np.eye(3)[axis], self._ticks(axis)
-            edge = (leftmost if axis == 2 else np.append(near, 0)) * (1 - along)
+            edge = (post if axis == 2 else np.append(near, 0)) * (1 - along)
             ends = self.project(np.array([edge, edge + along]))
             out = _unit(np.diff(ends, axis=0)[0, ::-1] * (1, -1) + 1e-12)
             out *= np.sign(out @ (ends.mean(0) - self.project(np.full(3, 0.5) * (1, 1, axis == 2))))
