@@ -11,6 +11,7 @@ from ..engine.instructions import Floats
 Range = tuple[float, float]
 Tick = tuple[float, str]
 _LARGEST = sys.float_info.max
+_MOST_DECADES = 8
 
 
 def _with_exponent(value: float) -> str:
@@ -63,13 +64,28 @@ def padded(span: Range, share: float = 0.06) -> Range:
     return max(low - margin, -_LARGEST), min(high + margin, _LARGEST)
 
 
-def decades(arrays: Iterable[Floats], most: int = 8) -> Range:
+def decades(arrays: Iterable[Floats], most: int) -> Range:
     """The exponents of whole decades that hold the values."""
     low, high = extent(arrays, 0)
     if low > high:
         return 0, 1
     top = math.floor(math.log10(high)) + 1
     return max(math.ceil(math.log10(low)) - 1, top - most), top
+
+
+def typical_decades(arrays: list[Floats]) -> Range:
+    """As `static/js/dock/decades.js`: all the values, or if they span too much, not the spikes."""
+    bottom, top = decades(arrays, sys.maxsize)
+    if top - bottom <= _MOST_DECADES:
+        return bottom, top
+    typical = []
+    for each in arrays:
+        if len(kept := each[(each > 0) & (each < math.inf)]):
+            tenth = len(kept) // 10
+            # A quick descent is over within a tenth of the steps, and its start is no spike.
+            typical += [kept[:1], np.sort(kept)[[tenth, -1 - tenth]]]
+    low, high = decades(typical, sys.maxsize)
+    return max(low - 1, bottom), min(high + 1, top)
 
 
 def even_ticks(span: Range, count: float) -> list[Tick]:

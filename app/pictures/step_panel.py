@@ -10,7 +10,7 @@ from ..experiments.race import race
 from ..runs.details import Details, Pair
 from ..runs.plan import prepare
 from ..scenario.job import Job
-from .numbers import brief, decades, extent, padded
+from .numbers import brief, extent, padded, typical_decades
 from .parts import Cell, Chart, Line, Panel, Scale, Table
 from .shown import Shown
 
@@ -34,7 +34,7 @@ def _chart(shown: Shown, details: Details) -> Chart:
     log = extent(values)[0] >= 0
     return Chart(
         Scale("step", (0, max(1, len(steps))), whole=True),
-        Scale(quantity, decades(values) if log else padded(extent(values)), log),
+        Scale(quantity, typical_decades(values) if log else padded(extent(values)), log),
         [*lines],
         cursor=lambda clock: shown.step_of(shown.focus, clock),
     )

@@ -6,17 +6,11 @@ import { clock, playing, stepOf } from "../core/player.js";
 import { inspection } from "../core/results.js";
 import { look, race, view, weightName } from "../core/state.js";
 import { Chart } from "./chart.js";
+import { typicalDecades } from "./decades.js";
 import { focusPicker, showProgress, whileOpen } from "./dock.js";
 import { showWorkings } from "./workings.js";
 
 const WHILE_PLAYING_MS = 200;
-
-/** Up to eight whole decades that hold the values. @param {Series[]} lists @returns {Pair} */
-function decades(lists) {
-  const [low, high] = extent(lists, 0).map(Math.log10);
-  const top = Number.isFinite(high) ? Math.floor(high) + 1 : 1;
-  return [Math.max(Number.isFinite(low) ? Math.ceil(low) - 1 : 0, top - 8), top];
-}
 
 /** @param {Chart} chart @param {Inspection} inspected @param {string} quantity */
 function drawQuantity(chart, { details, id }, quantity) {
@@ -30,7 +24,7 @@ function drawQuantity(chart, { details, id }, quantity) {
     : [{ values: details.gradient_norm, color: colorOf(id) }];
   const lists = lines.map((line) => line.values);
   const log = extent(lists)[0] >= 0;
-  const up = { title: quantity, range: log ? decades(lists) : padded(extent(lists)), log };
+  const up = { title: quantity, range: log ? typicalDecades(lists) : padded(extent(lists)), log };
   chart.draw(chart.frame("step", [0, Math.max(1, details.rate.length)], up), lines);
 }
 
