@@ -1,5 +1,6 @@
-"""A table with rules above and below, as in a paper. Its print shrinks until it fits."""
+"""A table with rules above and below, as in a paper. It shrinks or splits until it fits."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +20,11 @@ _GAP, _BADGE, _LEADING, _PADDING = 1.1, 1.2, 1.22, 0.5
 _NARROWEST, _WIDEST_LABEL = 9, 22
 _SPACE = 0.4
 _MOST_LINES = 6
+_READABLE = 5
+"""In points."""
+_BETWEEN_BLOCKS = 1.2
 _LONG_NUMBER = "−8.888e−88"
+_Live = list[tuple[Text, Callable[[int], str]]]
 
 
 class _Printed(NamedTuple):
@@ -31,6 +36,7 @@ class _Printed(NamedTuple):
 
 @dataclass
 class _Layout:
+    table: Table
     scale: float
     widths: list[float]
     lines: list[list[list[_Printed]]]
@@ -82,23 +88,69 @@ def _lines(ruler: Ruler, cell: Cell, width: float, is_heading: bool) -> list[_Pr
     return [_Printed(line, 1) for line in text] + details or [_Printed("", 1)]
 
 
-def _layout(sheet: Sheet, ruler: Ruler, table: Table, width: float, height: float) -> _Layout:
-    natural, scale = _natural_widths(ruler, table), _PRINT
+def _largest_scale(sheet: Sheet, natural: list[float], width: float) -> float:
+    """At which columns of these widths fit, once the wide ones are wrapped."""
+    return min(_PRINT, width / sheet.em / sum(min(each, _NARROWEST) + _GAP for each in natural))
+
+
+def _layout(sheet: Sheet, ruler: Ruler, table: Table, width: float, scale: float) -> _Layout:
+    natural = _natural_widths(ruler, table)
+    room = width / (scale * sheet.em) - _GAP * len(natural)
+    widest = _widest_allowed(natural, room)
+    widths = [min(each, widest) for each in natural]
+    lines = [
+        [_lines(ruler, *each, at == 0) for each in zip(row, widths, strict=True)]
+        for at, row in enumerate([table.headings, *table.rows])
+    ]
+    spare = (room - sum(widths)) / len(widths)
+    return _Layout(table, scale, [each + spare for each in widths], lines)
+
+
+def _height(sheet: Sheet, blocks: list[_Layout]) -> float:
+    ems = sum(sum(block.heights) + _BETWEEN_BLOCKS for block in blocks) - _BETWEEN_BLOCKS
+    return ems * blocks[0].scale * sheet.em
+
+
+def _fitted(
+    sheet: Sheet, ruler: Ruler, tables: list[Table], width: float, height: float
+) -> list[_Layout]:
+    """One below the other, in the same print."""
+    scale = min(_largest_scale(sheet, _natural_widths(ruler, each), width) for each in tables)
     while True:
-        em = scale * sheet.em
-        room = width / em - _GAP * len(natural)
-        widest = _widest_allowed(natural, room)
-        if widest >= _NARROWEST:
-            widths = [min(each, widest) for each in natural]
-            lines = [
-                [_lines(ruler, *each, at == 0) for each in zip(row, widths, strict=True)]
-                for at, row in enumerate([table.headings, *table.rows])
-            ]
-            spare = (room - sum(widths)) / len(widths)
-            layout = _Layout(scale, [each + spare for each in widths], lines)
-            if sum(layout.heights) * em <= height or scale < 0.1:
-                return layout
+        blocks = [_layout(sheet, ruler, each, width, scale) for each in tables]
+        if _height(sheet, blocks) <= height or scale < 0.1:
+            return blocks
         scale *= 0.94
+
+
+def _of_columns(table: Table, columns: list[int]) -> Table:
+    headings, *rows = ([row[at] for at in columns] for row in [table.headings, *table.rows])
+    numeric = tuple(place for place, at in enumerate(columns) if at in table.numeric)
+    return Table(headings, rows, numeric)
+
+
+def _split(sheet: Sheet, ruler: Ruler, table: Table, width: float) -> list[Table]:
+    """The fewest blocks of columns that can be read. Each repeats the first column."""
+    natural = _natural_widths(ruler, table)
+    has_details = any(cell.detail for row in [table.headings, *table.rows] for cell in row)
+    least = _READABLE / sheet.points / (_DETAIL if has_details else 1)
+    others = range(1, len(natural))
+    for count in others:
+        size = math.ceil(len(others) / count)
+        groups = [[0, *others[at : at + size]] for at in range(0, len(others), size)]
+        if all(
+            _largest_scale(sheet, [natural[at] for at in each], width) >= least for each in groups
+        ):
+            return [_of_columns(table, each) for each in groups]
+    return [table]
+
+
+def _blocks(sheet: Sheet, ruler: Ruler, table: Table, width: float, height: float) -> list[_Layout]:
+    tables = _split(sheet, ruler, table, width)
+    # Where the height is fixed, blocks may need smaller print than the whole does.
+    choices = [[table], tables] if len(tables) > 1 else [tables]
+    fitted = (_fitted(sheet, ruler, each, width, height) for each in choices)
+    return max(fitted, key=lambda blocks: blocks[0].scale)
 
 
 def table_width(sheet: Sheet, ruler: Ruler, table: Table) -> float:
@@ -107,8 +159,7 @@ def table_width(sheet: Sheet, ruler: Ruler, table: Table) -> float:
 
 
 def table_height(sheet: Sheet, ruler: Ruler, table: Table, width: float) -> float:
-    layout = _layout(sheet, ruler, table, width, float("inf"))
-    return sum(layout.heights) * layout.scale * sheet.em + 1e-6
+    return _height(sheet, _blocks(sheet, ruler, table, width, math.inf)) + 1e-6
 
 
 def _rule(sheet: Sheet, box: Box, y: float, ink: str, weight: float) -> None:
@@ -152,10 +203,9 @@ def _draw_cell(
     return texts[0]
 
 
-def draw_table(sheet: Sheet, ruler: Ruler, box: Box, table: Table) -> Mover | None:
-    layout = _layout(sheet, ruler, table, box.width, box.height)
-    em, top = layout.scale * sheet.em, box.top
-    live: list[tuple[Text, Callable[[int], str]]] = []
+def _draw_block(sheet: Sheet, box: Box, layout: _Layout) -> _Live:
+    table, em, top = layout.table, layout.scale * sheet.em, box.top
+    live: _Live = []
     rows = zip([table.headings, *table.rows], layout.lines, layout.heights, strict=True)
     for at, (row, lines, height) in enumerate(rows):
         _rule(sheet, box, top, *(("soft", 0.08), ("soft", 0.04), ("grid", 0.05))[min(at, 2)])
@@ -169,6 +219,15 @@ def draw_table(sheet: Sheet, ruler: Ruler, box: Box, table: Table) -> Mover | No
             left += own.width
         top += height * em
     _rule(sheet, box, top, "soft", 0.08)
+    return live
+
+
+def draw_table(sheet: Sheet, ruler: Ruler, box: Box, table: Table) -> Mover | None:
+    live: _Live = []
+    top = box.top
+    for block in _blocks(sheet, ruler, table, box.width, box.height):
+        live += _draw_block(sheet, box._replace(top=top), block)
+        top += _height(sheet, [block]) + _BETWEEN_BLOCKS * block.scale * sheet.em
 
     def move(clock: int) -> Sequence[Artist]:
         for text, at_clock in live:
