@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 
 from ...pictures.numbers import Tick
 from ...pictures.parts import Cells, Chart, Dots, Line, Scale
-from .chart_marks import draw_mark, draw_series, look_of, paint, points_of, ramp_of
+from .chart_marks import badge_of, draw_mark, draw_series, look_of, paint, points_of, ramp_of
 from .panel_text import Ruler
 from .sheet import Box, Mover, Sheet
 
@@ -40,7 +40,7 @@ def _legend(sheet: Sheet, ruler: Ruler, chart: Chart, room: float, runs: bool) -
         elif isinstance(mark, Line | Dots) and mark.label and (runs or mark.run is None):
             if isinstance(mark, Line) and mark.optional:
                 continue
-            look = look_of(sheet, mark)
+            look = look_of(sheet, mark) | badge_of(sheet, mark)
         else:
             continue
         label = ruler.shortened(mark.label, min(_LONGEST_NAME, room - _SAMPLE))
@@ -119,11 +119,25 @@ def _draw_key(sheet: Sheet, bar: Box, cells: Cells, ticks: list[Tick]) -> None:
         sheet.text(x, y, text, _SMALL, color=sheet.ink["soft"])
 
 
-def _draw_frame(sheet: Sheet, ruler: Ruler, box: Box, chart: Chart) -> Axes:
+def _plot_height(sheet: Sheet, height: float) -> float:
+    return max(height - (0.6 + _BELOW) * sheet.em, sheet.em)
+
+
+def _ticks_up(sheet: Sheet, chart: Chart, height: float) -> list[Tick]:
+    return _ticks(chart.y, _plot_height(sheet, height) / sheet.em / 1.6)
+
+
+def gutter_wanted(sheet: Sheet, ruler: Ruler, box: Box, chart: Chart, names_runs: bool) -> float:
+    """The width of the ticks on its left, in ems."""
+    height = box.height - legend_height(sheet, ruler, chart, box.width, names_runs)
+    return _widest(ruler, _ticks_up(sheet, chart, height))
+
+
+def _draw_frame(sheet: Sheet, ruler: Ruler, box: Box, chart: Chart, gutter: float) -> Axes:
     em, soft = sheet.em, sheet.ink["soft"]
-    top, height = box.top + 0.6 * em, max(box.height - (0.6 + _BELOW) * em, em)
-    up = _ticks(chart.y, height / em / 1.6)
-    left = box.left + (_TITLE + _widest(ruler, up) + 0.5) * em
+    top, height = box.top + 0.6 * em, _plot_height(sheet, box.height)
+    up = _ticks_up(sheet, chart, box.height)
+    left = box.left + (_TITLE + max(_widest(ruler, up), gutter) + 0.5) * em
     right, middle = box.left + box.width, top + height / 2
     upright = Box(0, 0, 0, height + 1.2 * em)
     cells = [mark for mark in chart.marks if isinstance(mark, Cells)]
@@ -193,11 +207,11 @@ def _live(sheet: Sheet, axes: Axes, chart: Chart) -> Mover | None:
 
 
 def draw_chart(
-    sheet: Sheet, ruler: Ruler, box: Box, chart: Chart, names_runs: bool
+    sheet: Sheet, ruler: Ruler, box: Box, chart: Chart, names_runs: bool, gutter: float
 ) -> list[Mover | None]:
     taken = _draw_legend(sheet, ruler, box, chart, names_runs)
     below = box._replace(top=box.top + taken, height=box.height - taken)
-    axes = _draw_frame(sheet, ruler, below, chart)
+    axes = _draw_frame(sheet, ruler, below, chart, gutter)
     for mark in chart.marks:
         draw_mark(sheet, axes, chart, mark)
     return [_future(sheet, axes, chart), _live(sheet, axes, chart)]

@@ -15,6 +15,7 @@ from .sheet import Sheet
 _FAR = 50
 """In chart heights: a line to there is as good as upright."""
 _COLUMNS = 1000
+_BADGES = 3
 _MOST_VECTOR_DOTS = 5000
 _JAGGED = 12
 """In chart heights: a line that climbs and falls this far is only blurred by dashes."""
@@ -78,6 +79,28 @@ def draw_series(sheet: Sheet, axes: Axes, chart: Chart, mark: Line | Dots) -> Li
     return axes.add_line(Line2D(x, y, label=mark.label, rasterized=is_crowd, **look))
 
 
+def badge_of(sheet: Sheet, mark: Line | Dots) -> dict[str, Any]:
+    """The marker of a run's line, so that it is not known by its colour alone."""
+    if isinstance(mark, Dots) or mark.run is None or not isinstance(mark.color, int):
+        return {}
+    look = sheet.marker(mark.color)
+    del look["linestyle"]
+    return look | {"markersize": 0.8 * look["markersize"]}
+
+
+def _draw_badges(sheet: Sheet, axes: Axes, chart: Chart, line: Line) -> None:
+    """Staggered, since lines often run together."""
+    x, y = points_of(chart, line)
+    is_inside = (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
+    if not (look := badge_of(sheet, line)) or not is_inside.any():
+        return
+    x, y = x[is_inside], y[is_inside]
+    runs = [mark.run for mark in chart.marks if isinstance(mark, Line)]
+    shares = (np.arange(_BADGES) + (runs.index(line.run) + 0.5) / len(runs)) / _BADGES
+    nearest = np.unique([np.abs(x - x.min() - share * np.ptp(x)).argmin() for share in shares])
+    axes.add_line(Line2D(x[nearest], y[nearest], linestyle="none", zorder=2.05, **look))
+
+
 def _draw_band(sheet: Sheet, axes: Axes, chart: Chart, band: Band) -> None:
     x = chart.x.shares(np.concatenate([band.x, band.x[::-1]]))
     y = np.nan_to_num(chart.y.shares(np.concatenate([band.low, band.high[::-1]])), nan=_FAR)
@@ -125,7 +148,10 @@ def _draw_cells(sheet: Sheet, axes: Axes, cells: Cells) -> None:
 
 def draw_mark(sheet: Sheet, axes: Axes, chart: Chart, mark: Mark) -> None:
     match mark:
-        case Line(optional=False) | Dots():
+        case Line(optional=False):
+            draw_series(sheet, axes, chart, mark)
+            _draw_badges(sheet, axes, chart, mark)
+        case Dots():
             draw_series(sheet, axes, chart, mark)
         case Band():
             _draw_band(sheet, axes, chart, mark)

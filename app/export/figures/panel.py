@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 
 from ...pictures.parts import Chart, Panel, Table
 from ...pictures.shown import Shown
-from .chart import draw_chart, legend_height
+from .chart import draw_chart, gutter_wanted, legend_height
 from .panel_text import Ruler
 from .sheet import Box, Mover, Sheet
 from .table import draw_table, table_height, table_width
@@ -118,11 +118,18 @@ def draw_panel(
     """`with_legend` is false where the sheet already names the runs."""
     ruler = Ruler(sheet)
     found: list[Mover | None] = []
-    for part, own in zip(panel.parts, _boxes(sheet, ruler, box, panel), strict=True):
+    placed = list(zip(panel.parts, _boxes(sheet, ruler, box, panel), strict=True))
+    for part, own in placed:
         if isinstance(part, Table):
             found.append(draw_table(sheet, ruler, own, part))
         else:
-            found += draw_chart(sheet, ruler, own, part, with_legend)
+            # Charts that stand one above the other line up.
+            gutter = max(
+                gutter_wanted(sheet, ruler, its, other, with_legend)
+                for other, its in placed
+                if isinstance(other, Chart) and its.left == own.left
+            )
+            found += draw_chart(sheet, ruler, own, part, with_legend, gutter)
     movers = list(filter(None, found))
 
     def move(clock: int) -> Sequence[Artist]:
