@@ -1,6 +1,10 @@
 """Panels: their descriptions against the results, and what is drawn against the descriptions."""
 
+import json
+import shutil
+import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import descent_lab as dl
 import numpy as np
@@ -9,10 +13,11 @@ from descent_lab.export.figures.panel import draw_panel, height_wanted
 from descent_lab.export.figures.paper import PAPERS, blank
 from descent_lab.export.figures.sheet import Box
 from descent_lab.pictures import style
-from descent_lab.pictures.numbers import brief, even_ticks, in_full, log_ticks
+from descent_lab.pictures.numbers import brief, even_ticks, in_full, log_ticks, typical_decades
 from descent_lab.pictures.panels import panel_of
-from descent_lab.pictures.parts import Band, Cells, Level, Line
+from descent_lab.pictures.parts import Band, Cells, Dots, Level, Line
 from descent_lab.pictures.results import panel_for
+from descent_lab.pictures.tuning_panels import league_table
 from descent_lab.pictures.view import View
 from descent_lab.scenario.job import Job
 from matplotlib.text import Text
@@ -128,7 +133,7 @@ def test_the_first_to_settle_is_marked():
 def test_many_seeds_give_medians_in_bands():
     chart = described({"noise": 1}, seeds=True)[1].parts[0]
     found = dl.ensemble(noise=1)
-    for own in (chart, panel_for(found, View()).parts[0]):
+    for own in (chart, panel_for(found, View(), Job()).parts[0]):
         for line, band, spread in zip(marks(own, Line), marks(own, Band), found.runs, strict=True):
             np.testing.assert_allclose(
                 [band.low, line.y, band.high], [spread.low, spread.median, spread.high]
@@ -185,7 +190,7 @@ def test_the_tune_panel_uses_the_views_terms():
 
 def test_the_league_marks_its_winners():
     found = dl.league(optimizers=["gd", "adam"], surfaces=["bowl", "pure_saddle"], budget=32)
-    *_, bowl, saddle = panel_for(found, View()).parts[0].rows
+    *_, bowl, saddle = panel_for(found, View(), Job()).parts[0].rows
     assert [cell.best for cell in bowl[1:]] == [rank == 1 for rank in found.fixtures[0].ranks]
     assert bowl[1].text == f"{found.fixtures[0].results[0].settled_at:g} steps"
     assert saddle[1].text == "not ranked"
@@ -208,7 +213,9 @@ def test_the_map_is_the_sweep_with_a_ring_at_the_races_settings():
 
 def test_each_basin_of_a_sweep_is_named_by_its_minimum():
     found = dl.sweep(surface="himmelblau", axes=STARTS, fields=["basin"])
-    patches = {each.label: each.shares == 1 for each in panel_for(found, View()).parts[0].marks}
+    patches = {
+        each.label: each.shares == 1 for each in panel_for(found, View(), Job()).parts[0].marks
+    }
     at = next(at for at, point in enumerate(found.minima) if round(point.x) == 3)
     np.testing.assert_array_equal(patches["(3, 2)"], found["basin"] == at)
     assert (sum(patches.values()) == 1).all()
@@ -249,6 +256,150 @@ def test_labels_that_begin_alike_stay_apart_when_they_are_shortened():
     with drawn(panel, seen, "column") as (figure, _):
         short = {each.get_text() for each in texts(figure) if "…" in each.get_text()}
     assert {each[-1] for each in short} == set("012")
+
+
+def pictured(result):
+    return panel_for(result, View(), Job())
+
+
+@pytest.mark.parametrize("field", ["final_loss", "final_y", "settled_at"])
+def test_diverged_runs_are_marked_and_off_the_scale_without_their_outcomes(field):
+    for axes in ([RATES], [RATES, STARTS[0]]):
+        found, judged = (dl.sweep(axes=axes, fields=[field, *more]) for more in ([], ["outcome"]))
+        (chart,), failed = pictured(found).parts, judged["outcome"] == "diverged"
+        (mark,) = (each for each in chart.marks if each.label == "diverges")
+        assert list(found.arrays) == [field]
+        if isinstance(mark, Dots):
+            np.testing.assert_array_equal(mark.x, found.axes[0].values[failed])
+            assert max(map(abs, chart.y.range)) < 20
+            assert (chart.y.shares(mark.y) < 1).all()
+        else:
+            np.testing.assert_array_equal(mark.shares == 1, failed)
+            assert max(map(abs, chart.marks[0].key.range)) < 20
+
+
+def test_a_floor_says_that_lower_values_are_drawn_at_it():
+    rates = RATES | {"count": 40}
+    curve = pictured(dl.sweep(axes=[rates])).parts[0]
+    key = pictured(dl.sweep(axes=[rates, STARTS[0]])).parts[0].marks[0].key
+    tuned = pictured(dl.tune(criterion="final_loss", budget=64)).parts[0]
+    for count in (2, 6, 20):
+        assert curve.y.marked(count)[0] == key.marked(count)[0] == (1e-12, "≤ 1e−12")
+        value, text = tuned.y.marked(count)[0]
+        assert (value, text[0]) == (np.nanmin([*tuned.marks[0].y, *tuned.marks[2].y]), "≤")
+    assert pictured(dl.sweep(axes=[rates], steps=5)).parts[0].y.floor is None
+
+
+SPIKY = {
+    "surface": {"formula": "J(w, b) = (w + b - 3)^2 + (2w + b - 5)^2 - 4"},
+    "optimizers": [{"rule": "m=beta*m+g\nw=w-lr*sign(m)", "lr": 0.02, "params": {"beta": 0.5}}],
+}
+
+
+def test_spikes_do_not_push_a_steps_usual_values_off_the_chart():
+    chart = described(SPIKY, panel="step")[1].parts[0]
+    for line in chart.marks:
+        assert np.mean(abs(chart.y.shares(line.y) - 0.5) <= 0.5) > 0.8
+    assert chart.y.range[1] - chart.y.range[0] <= 8
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_the_page_fits_the_same_decades():
+    spiky = [line.y for line in described(SPIKY, panel="step")[1].parts[0].marks]
+    descent = np.maximum(0.1 ** np.arange(300.0), 1e-16)
+    cases = [
+        spiky,
+        [descent],
+        [1 / descent, np.zeros(3)],
+        [np.array([np.nan, 2, 300])],
+        [np.zeros(0)],
+    ]
+    sent = [[[x if np.isfinite(x) else None for x in each] for each in case] for case in cases]
+    source = (Path(__file__).parents[1] / "static/js/dock/decades.js").read_text()
+    script = f"{source}console.log(JSON.stringify({json.dumps(sent)}.map(typicalDecades)))"
+    command = ["node", "--input-type=module"]
+    said = subprocess.run(command, input=script, text=True, capture_output=True, check=True).stdout
+    assert json.loads(said) == [list(typical_decades(case)) for case in cases]
+    assert typical_decades([descent]) == (-17, 1)
+
+
+@pytest.mark.parametrize("size", ["page", "column"])
+def test_a_wide_table_is_split_into_blocks_that_can_be_read(size):
+    optimizers = [{"name": "momentum", "label": f"Run {at}"} for at in range(12)]
+    panel = pictured(dl.league(optimizers=optimizers, surfaces=["bowl"], budget=16))
+    with drawn(panel, size=size) as (figure, _):
+        written = [each.get_text() for each in texts(figure)]
+        assert min(each.get_fontsize() for each in texts(figure)) >= 5
+    assert [each for each in written if each.startswith("Run")] == [f"Run {at}" for at in range(12)]
+    assert written.count("Surface") == written.count("Wins") > 1
+
+
+def test_a_leagues_rows_are_told_apart():
+    def league(*surfaces):
+        return dl.league(optimizers=["gd"], surfaces=surfaces, budget=16)
+
+    bowls = [{"name": "bowl", "params": {"condition": each}} for each in (5, 50, 50)]
+    typed = [{"formula": f"x^2 + {each}y^2"} for each in (2, 3)]
+    assert column(league_table(league(*typed, *bowls)), 0)[3:5] == ["x^2 + 2y^2", "x^2 + 3y^2"]
+    assert len(set(column(league_table(league(*bowls)), 0)[3:])) == 3
+    lone = league(typed[0], bowls[0])
+    assert column(league_table(lone), 0)[3:] == ["Your surface", "Elongated bowl"]
+    assert column(pictured(lone).parts[0], 0)[3] == "x^2 + 2y^2"
+
+
+def test_where_nothing_settles_the_tuner_charts_the_final_loss():
+    panel = pictured(dl.tune(steps=1, surface="rosenbrock", budget=16))
+    assert panel.parts[0].y.title == "final loss"
+    assert all(np.isfinite(line.y).any() for line in marks(panel.parts[0], Line))
+    assert "best dependable settings. Nothing settles" in panel.note
+
+
+def test_the_tuner_says_who_has_no_curve():
+    uphill = {"rule": "w = w + lr*g", "label": "Uphill"}
+    panel = pictured(dl.tune(optimizers=["gd", uphill], budget=32))
+    assert panel.note.endswith("No curve, since no rate settles: Uphill.")
+
+
+def test_results_name_their_surface_and_their_noise():
+    noisy = {"surface": "beale", "noise": 0.5, "optimizers": [{"name": "adam", "lr": 0.25}]}
+    results = dl.sweep(noisy, axes=[RATES]), dl.tune(noisy, budget=16), dl.remedies(noisy)
+    for panel in map(pictured, (*results, dl.ensemble(noisy))):
+        assert " on Beale" in panel.title
+        assert "Noise 0.5." in panel.note
+    assert marks(panel.parts[0], Line)[0].label == "Adam, rate 0.25"
+    conditions = {"over": "params.condition", "from": 2, "to": 9, "count": 3}
+    assert "condition" in pictured(dl.sweep(axes=[RATES])).title
+    assert "condition" not in pictured(dl.sweep(axes=[conditions], fields=["final_loss"])).title
+
+
+def test_a_map_where_nothing_settles_explains_its_greys_and_has_no_colour_bar():
+    cells = marks(described({"steps": 1, "surface": "rosenbrock"}, panel="map")[1].parts[0], Cells)
+    assert not any(each.key for each in cells)
+    assert cells[1].label == "does not settle (fainter ends lower)"
+
+
+def test_each_runs_marker_is_on_its_curve_at_places_of_its_own():
+    seen, panel = described({"optimizers": [{"name": "gd", "lr": 0.01}] * 3})
+    with drawn(panel, seen) as (figure, _):
+        lines = figure.axes[0].lines
+    badges = [line for line in lines if line.get_linestyle() == "None"]
+    curve = next(line for line in lines if line.get_label() == seen.race.runs[0].label)
+    assert [each.get_marker() for each in badges] == ["o", "s", "D"]
+    points = {tuple(point) for each in badges for point in each.get_xydata()}
+    assert len(points) == 9
+    assert points <= set(map(tuple, curve.get_xydata()))
+
+
+def test_stacked_charts_line_up():
+    with drawn(pictured(dl.sweep(axes=[RATES])), size="column") as (figure, _):
+        assert len({tuple(axes.get_position().intervalx) for axes in figure.axes}) == 1
+
+
+def test_only_the_synthetic_series_is_counted_in_days():
+    for lab, in_days in ((dl.averages(), True), (dl.averages(values=[1, 2, 3]), False)):
+        series, weights = pictured(lab).parts
+        words = series.x.title, series.marks[-1].label, weights.x.title
+        assert ["day" in each for each in words] == [in_days] * 3
 
 
 RACES = {
@@ -292,7 +443,7 @@ def test_a_races_panel_stays_in_its_box(name):
 
 @pytest.mark.parametrize("name", RESULTS)
 def test_a_results_panel_stays_in_its_box(name):
-    panel = panel_for(RESULTS[name](), View())
+    panel = panel_for(RESULTS[name](), View(), Job())
     assert not panel.moves
     for size in ("page", "column"):
         assert_fits(panel, None, size)

@@ -43,6 +43,7 @@ class Advice:
     remedies: list[Remedy | None]
     labels: list[str]
     needed: list[bool]
+    scenario: Scenario
 
     def reply(self) -> Remedies:
         return Remedies(self.remedies)
@@ -132,4 +133,4 @@ def remedies(scenario: Scenario, job: Job) -> Advice:
     job.charge(sum(work for work, _ in tasks), _TOO_MUCH)
     cures = dict(zip(needy, job.map(tasks), strict=True))
     found = [_remedy(plan, index, run, cures.get(index)) for index, run in enumerate(runs)]
-    return Advice(found, [run.label for run in runs], needed)
+    return Advice(found, [run.label for run in runs], needed, plan.scenario)

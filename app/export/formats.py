@@ -69,7 +69,7 @@ def _picture(name: Picture, subject: Any, wishes: Wishes, job: Job) -> bytes:
         return files.surface_file(subject, view, name, job)
     from ..pictures.results import panel_for
 
-    return files.panel_file(panel_for(subject, view), view, name, job)
+    return files.panel_file(panel_for(subject, view, job), view, name, job)
 
 
 def _page(subject: object, wishes: Wishes, job: Job) -> str:

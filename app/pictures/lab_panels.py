@@ -21,10 +21,12 @@ def _series(lab: Averages) -> Chart:
         marks.append(Line(days, each.average, style.dashes(at), color=at, label=f"β {each.beta:g}"))
     for at, each in enumerate(lab.averages):
         window = Line(days, each.moving_window, [3, 3], 0.75, color=count + at)
-        window.label, window.optional = f"{each.window}-day window", count > 1 or lab.trend is None
+        window.label = f"{each.window}-{'day' if lab.synthetic else 'value'} window"
+        window.optional = count > 1 or lab.trend is None
         marks.append(window)
     up = Scale("°C (synthetic)" if lab.synthetic else "value", padded(extent(m.y for m in marks)))
-    return Chart(Scale("day", padded((1, len(days)), 0.02), whole=True), up, [*marks])
+    across = Scale("day" if lab.synthetic else "position", padded((1, len(days)), 0.02), whole=True)
+    return Chart(across, up, [*marks])
 
 
 def _weights(lab: Averages) -> Chart:
@@ -32,7 +34,8 @@ def _weights(lab: Averages) -> Chart:
     days, weights = np.arange(float(reach)), [each.weights[:reach] for each in lab.averages]
     marks: list[Mark] = [Band(days, 0 * each, each, at) for at, each in enumerate(weights)]
     marks += [Line(days, each, style.dashes(at), color=at) for at, each in enumerate(weights)]
-    across = Scale("days before the last", (0, max(reach - 1, 1)), whole=True)
+    title = f"{'days' if lab.synthetic else 'values'} before the last"
+    across = Scale(title, (0, max(reach - 1, 1)), whole=True)
     return Chart(across, Scale("weight in the last average", (0, 1.06 * extent(weights)[1])), marks)
 
 

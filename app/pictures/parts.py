@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..engine.instructions import Floats
-from .numbers import Range, Tick, even_ticks, log_ticks
+from .numbers import Range, Tick, brief, even_ticks, log_ticks
 
 Color = int | str
 """A place in the palette, or the name of an ink."""
@@ -24,12 +24,19 @@ class Scale:
     """Default: round values, as many as there is room for."""
     whole: bool = False
     """Whether only whole numbers make sense on it."""
+    floor: float | None = None
+    """Where lower values are drawn, if there are any. Its tick says so."""
 
     def marked(self, count: float) -> list[Tick]:
         """Its ticks, where there is room for about `count`."""
         if self.ticks is not None:
             return self.ticks
-        ticks = (log_ticks if self.log else even_ticks)(self.range, max(count, 2.5))
+        count = max(count, 2.5)
+        ticks = (log_ticks if self.log else even_ticks)(self.range, count)
+        if self.floor is not None:
+            clear = self.shares([self.floor])[0] + 0.7 / count
+            above = [tick for tick in ticks if self.shares([tick[0]])[0] > clear]
+            ticks = [(self.floor, f"≤ {brief(self.floor)}"), *above]
         return [(value, text) for value, text in ticks if not self.whole or value % 1 == 0]
 
     @np.errstate(all="ignore")

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..engine.instructions import Floats
 from ..experiments.ensemble import Ensemble, EnsembleRequest, ensemble
+from ..experiments.ladders import exactly
 from ..experiments.race import Race
-from ..runs.plan import Plan
+from ..runs.plan import Optimizer, Plan
 from ..runs.verdict import FAILURES
 from ..scenario.job import Job
 from . import style
@@ -168,12 +169,21 @@ def rates_panel(shown: Shown, _: Job) -> Panel:
     return Panel("Learning rates", "", [_over_time(shown, rate_scale(shown.race), lines)])
 
 
+def _with_rate(optimizer: Optimizer) -> str:
+    words = [f"rate {exactly(optimizer.lr)}"] * optimizer.uses_rate
+    words += [f"batch {optimizer.batch_size}"] * bool(optimizer.batch_size)
+    told = optimizer.label.split(", ")
+    return ", ".join([*told, *(each for each in words if each not in told)])
+
+
 def ensemble_panel(shown: Shown, found: Ensemble) -> Panel:
     """`shown` needs no runs."""
     medians = [spread.median for spread in found.runs]
     floor = floor_under(shown.plan, [spread.low for spread in found.runs])
     up = _loss_scale(shown.race, floor, medians, [not each.ended_early for each in found.runs])
     marks = _target(shown.plan, floor or 0) + _spreads(shown, found, floor or 0)
-    end = min(float(mark.x[-1]) for mark in marks if isinstance(mark, Line))
-    across = _time_scale(shown, end)
+    lines = [mark for mark in marks if isinstance(mark, Line)]
+    for line, optimizer in zip(lines, shown.plan.optimizers, strict=True):
+        line.label = _with_rate(optimizer)
+    across = _time_scale(shown, min(float(line.x[-1]) for line in lines))
     return Panel("Loss over many seeds", _spread_note(found), [Chart(across, up, marks)])

@@ -38,26 +38,29 @@ def _setting_scale(race: Race, axis: Axis) -> Scale:
 
 
 def _failed(found: Sweep) -> Mask:
-    outcomes = found.arrays.get("outcome")
-    if outcomes is None:
-        return np.zeros(next(iter(found.arrays.values())).shape, bool)
-    return np.isin(outcomes, [OUTCOMES.index(each) for each in FAILURES])
+    return np.isin(found.arrays["outcome"], [OUTCOMES.index(each) for each in FAILURES])
 
 
 def _quantity(race: Race, found: Sweep, field: str) -> tuple[Scale, Floats]:
     """NaN where the run failed or has no such figure."""
     values = np.where(_failed(found), np.nan, found.arrays[field])
     if field in _TIMES:
-        title, values = f"steps to {_TIMES[field]}", np.maximum(values, 1)
+        title, least = f"steps to {_TIMES[field]}", 1.0
     elif field == "final_loss":
         floor = floor_under(race.plan, [values])
         title = "final loss − lowest" if floor is None else loss_title(race, floor, "final loss")
         floor = extent([values])[0] if floor is None else floor
-        values = np.maximum(values - floor, 1e-12 * race.loss_unit)
+        values, least = values - floor, 1e-12 * race.loss_unit
     else:
         labels = race.plan.surface.choice.definition.formula.labels
         return Scale(f"final {labels[field == 'final_y']}", padded(extent([values]), 0)), values
-    return Scale(title, padded(extent([np.log10(values)]), 0), log=True), values
+    raised = np.maximum(values, least)
+    span = padded(extent([np.log10(raised)]), 0)
+    return Scale(title, span, log=True, floor=least if (values < least).any() else None), raised
+
+
+def _lack(field: str) -> str:
+    return f"does not {_TIMES[field]}" if field in _TIMES else "none"
 
 
 def _categories(found: Sweep, field: str) -> list[tuple[str, Color, Mask]]:
@@ -76,7 +79,8 @@ def _categories(found: Sweep, field: str) -> list[tuple[str, Color, Mask]]:
             for color, (at, point) in enumerate(points)
         ]
         kinds.append(("another minimum", _GREY, np.isfinite(values) & ~np.isin(values, largest)))
-        kinds.append(("no minimum", "grid", np.isnan(values)))
+        kinds.append(("no minimum", "grid", np.isnan(values) & ~_failed(found)))
+        kinds.append(("diverges", _FAILED, np.isnan(values) & _failed(found)))
     return [kind for kind in kinds if kind[2].any()]
 
 
@@ -87,24 +91,26 @@ def _patch(found: Sweep, label: str, color: Color, where: Mask) -> Cells:
 
 def _backdrop(race: Race, found: Sweep, field: str, where: Mask) -> Cells:
     """Runs that never get there are grey, and greyer the higher they end."""
-    patch = _patch(found, f"does not {_TIMES[field]}" if field in _TIMES else "none", _GREY, where)
+    patch = _patch(found, _lack(field), _GREY, where)
     if "final_loss" in found.arrays:
         losses = _quantity(race, found, "final_loss")[1]
         heights = np.log10(np.maximum(losses, 1e-3 * race.loss_unit))
         shares = Scale("", padded(extent([heights]), 0)).shares(heights)
         patch.shares, patch.ramp = patch.shares * shares, ["grid", _GREY]
+        patch.label += " (fainter ends lower)"
     return patch
 
 
 @np.errstate(all="ignore")
 def map_chart(race: Race, found: Sweep, field: str) -> Chart:
-    """`race` gives the surface's names and units, and needs no runs."""
+    """`race` gives the surface's names and units, and needs no runs. `found` needs outcomes."""
     across, up = (_setting_scale(race, axis) for axis in found.axes)
     if field in _CATEGORIES:
         return Chart(across, up, [_patch(found, *kind) for kind in _categories(found, field)])
     (key, values), failed = _quantity(race, found, field), _failed(found)
     x, y = (axis.values for axis in found.axes)
-    marks: list[Mark] = [Cells(x, y, key.shares(values), _VIRIDIS, key)]
+    is_blank = np.isnan(values).all()
+    marks: list[Mark] = [Cells(x, y, key.shares(values), _VIRIDIS, None if is_blank else key)]
     if (missing := np.isnan(values) & ~failed).any():
         marks.append(_backdrop(race, found, field, missing))
     if failed.any():
@@ -125,6 +131,16 @@ def curve_chart(race: Race, found: Sweep, field: str) -> Chart:
         ]
         return Chart(across, Scale(field, (-0.5, len(kinds) - 0.5), ticks=ticks), dots)
     up, values = _quantity(race, found, field)
-    up.range = padded(up.range)
-    line = Line(x, values, dotted=len(x) <= _FEW_POINTS, color=race.plan.colors[0])
-    return Chart(across, up, [line])
+    low, high = up.range = padded(up.range)
+    if np.isnan(values).all():
+        up.ticks = []
+    marks: list[Mark] = [Line(x, values, dotted=len(x) <= _FEW_POINTS, color=race.plan.colors[0])]
+    failed = _failed(found)
+    absent = ("diverges", _FAILED, failed), (_lack(field), _GREY, np.isnan(values) & ~failed)
+    # They have no value, so they go in a row above all that do.
+    row = np.full(len(x), np.power(10.0, high) if up.log else high)
+    for label, color, where in absent:
+        if where.any():
+            marks.append(Dots(x[where], row[where], "triangle-up", 6, color=color, label=label))
+            up.range = low, padded((low, high))[1]
+    return Chart(across, up, marks)

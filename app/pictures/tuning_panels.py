@@ -1,6 +1,7 @@
 """The tuner's curves and evidence, and the league's table."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from ..runs.plan import prepare
 from ..scenario.job import Job
 from ..scenario.models import SurfaceSpec
 from . import style
+from .captions import surface_title
 from .numbers import brief, extent, in_full, padded
 from .parts import Cell, Chart, Dots, Line, Mark, Panel, Scale, Table
 from .race_panels import floor_under, loss_title, unit_of
 from .shown import Shown
 
-_DEPTH = 1e-13
-"""Final losses below this share of the first are drawn at the foot of the chart."""
+_DEPTH = 13
+"""Final losses more than this many decades below the first are drawn at the foot of the chart."""
 _AIMS = {"settled_at": "to settle soonest", "final_loss": "for the lowest final loss"}
 
 
@@ -41,35 +43,51 @@ def _times(shown: Shown, index: int, steps: Floats | list[float | None]) -> Floa
     return np.array([float(f"{each:.4g}") for each in times]) if shown.by_data else times
 
 
-def _measures(shown: Shown, tuning: Tuning, index: int) -> tuple[Floats, Floats]:
+def _has_curve(found: BestSetting, criterion: Criterion) -> bool:
+    return bool(np.isfinite(getattr(found.curve, criterion)).any())
+
+
+def _charted(tuning: Tuning) -> Criterion:
+    """Where nothing settles, the final loss is what the tuner went by."""
+    settles = any(_has_curve(found, "settled_at") for found in tuning.evidence)
+    return tuning.criterion if settles else "final_loss"
+
+
+def _measures(
+    shown: Shown, found: BestSetting, field: Criterion, index: int
+) -> tuple[Floats, Floats]:
     """A curve's rates and results, each followed by the best setting's."""
-    found = tuning.evidence[index]
     assert found.curve is not None
-    own, curve = (getattr(each, tuning.criterion) for each in (found, found.curve))
+    own, curve = (getattr(each, field) for each in (found, found.curve))
     values = np.append(curve, math.nan if own is None else own)
-    by_time = tuning.criterion == "settled_at"
+    by_time = field == "settled_at"
     return np.append(found.curve.lr, found.lr), _times(shown, index, values) if by_time else values
 
 
-def _heights(shown: Shown, tuning: Tuning, results: list[Floats]) -> tuple[Scale, list[Floats]]:
+def _heights(shown: Shown, field: Criterion, results: list[Floats]) -> tuple[Scale, list[Floats]]:
     plan = shown.plan
-    if tuning.criterion == "settled_at":
+    if field == "settled_at":
         heights = [np.where(each == 0, 1, each) for each in results]
         span = padded(extent(map(np.log10, heights)), 0.08)
-        return Scale(f"settles at {unit_of(shown)}", span, log=True), heights
+        scale = Scale(f"settles at {unit_of(shown)}", span, log=True)
+        scale.floor = 1 if extent(results)[0] == 0 else None
+        return scale, heights
     if (floor := floor_under(plan, results)) is None:
         return Scale("final loss", padded(extent(results))), results
     # Measured from the start's height, so that the chart is the same in any units.
     top = max(float(plan.surface.heights(*np.array([plan.start]).T)[0]) - floor, 0) or 1
-    span = math.log10(top) + math.log10(_DEPTH) - 0.5, math.log10(top) + 2
+    foot = round(math.log10(top)) - _DEPTH
+    span, least = (foot - 0.5, math.log10(top) + 2), 10.0**foot
     scale = Scale(loss_title(shown.race, floor, "final loss"), span, log=True)
-    return scale, [np.maximum(each - floor, top * _DEPTH) for each in results]
+    scale.floor = least if extent(results)[0] - floor < least else None
+    return scale, [np.maximum(each - floor, least) for each in results]
 
 
 def _curves(shown: Shown, tuning: Tuning) -> Chart:
-    measured = [_measures(shown, tuning, index) for index in range(len(tuning.evidence))]
-    up, heights = _heights(shown, tuning, [values for _, values in measured])
-    what, digits = (unit_of(shown), 6) if tuning.criterion == "settled_at" else ("loss", 3)
+    field = _charted(tuning)
+    measured = [_measures(shown, found, field, at) for at, found in enumerate(tuning.evidence)]
+    up, heights = _heights(shown, field, [values for _, values in measured])
+    what, digits = (unit_of(shown), 6) if field == "settled_at" else ("loss", 3)
     marks: list[Mark] = []
     for index, ((rates, values), y) in enumerate(zip(measured, heights, strict=True)):
         color, params = shown.plan.colors[index], tuning.evidence[index].params
@@ -112,7 +130,13 @@ def tuning_parts(shown: Shown, tuning: Tuning) -> tuple[Chart, Table]:
 
 def tuning_panel(shown: Shown, tuning: Tuning) -> Panel:
     note = f"Tuned {_AIMS[tuning.criterion]}, with {tuning.budget:,} trials each."
-    return Panel("Best rates", f"{note} Stars mark the best.", [*tuning_parts(shown, tuning)])
+    note += " Stars mark the best dependable settings."
+    if (field := _charted(tuning)) != tuning.criterion:
+        note += " Nothing settles, so the chart shows the final loss."
+    if absent := [found.label for found in tuning.evidence if not _has_curve(found, field)]:
+        why = "no rate settles" if field == "settled_at" else "every rate diverges"
+        note += f" No curve, since {why}: {'; '.join(absent)}."
+    return Panel("Best rates", note, [*tuning_parts(shown, tuning)])
 
 
 def _terms(shown: Shown) -> dict[str, object]:
@@ -128,8 +152,26 @@ def tune_panel(shown: Shown, job: Job) -> Panel:
     return tuning_panel(shown, tune(TuneRequest.read(request), job))
 
 
-def _fixture_row(fixture: Fixture, criterion: Criterion) -> list[Cell]:
-    cells = [Cell("Your surface" if fixture.surface == "typed" else fixture.title)]
+def _row_names(fixtures: list[Fixture], on_page: bool) -> list[str]:
+    """No longer than it takes to tell them apart."""
+    counts = Counter(fixture.surface for fixture in fixtures)
+
+    def name(fixture: Fixture) -> str:
+        is_alone = counts[fixture.surface] == 1
+        if is_alone and fixture.surface != "typed":
+            return fixture.title
+        return "Your surface" if is_alone and on_page else surface_title(prepare(fixture.scenario))
+
+    names = list(map(name, fixtures))
+    # Some differ only in their data or their domain.
+    return [
+        f"{each} ({names[: at + 1].count(each)})" if names.count(each) > 1 else each
+        for at, each in enumerate(names)
+    ]
+
+
+def _fixture_row(name: str, fixture: Fixture, criterion: Criterion) -> list[Cell]:
+    cells = [Cell(name)]
     for index, found in enumerate(fixture.results):
         cell = Cell(_result(found, criterion, found.settled_at or 0, "step"), hover=found.message)
         if not found.diverges:
@@ -143,20 +185,23 @@ def _fixture_row(fixture: Fixture, criterion: Criterion) -> list[Cell]:
     return cells
 
 
-def league_table(found: League) -> Table:
+def league_table(found: League, on_page: bool = True) -> Table:
+    """The page shows a typed surface's formula elsewhere, and a file does not."""
     colors, standings = prepare(found.fixtures[0].scenario).colors, found.standings
     names = [Cell(each.label, badge=color) for each, color in zip(standings, colors, strict=True)]
+    fixtures = zip(_row_names(found.fixtures, on_page), found.fixtures, strict=True)
     rows = [
         [Cell("Mean rank"), *(Cell(brief(each.mean_rank)) for each in standings)],
         [Cell("Wins"), *(Cell(str(each.wins)) for each in standings)],
         [Cell("Settings"), *(Cell("", each.terms) for each in standings)],
-        *(_fixture_row(fixture, found.criterion) for fixture in found.fixtures),
+        *(_fixture_row(name, fixture, found.criterion) for name, fixture in fixtures),
     ]
     return Table([Cell("Surface"), *names], rows)
 
 
 def standings_panel(found: League) -> Panel:
-    return Panel("League", f"Tuned {_AIMS[found.criterion]}. {found.terms}", [league_table(found)])
+    note = f"Tuned {_AIMS[found.criterion]}. {found.terms}"
+    return Panel("League", note, [league_table(found, on_page=False)])
 
 
 def league_panel(shown: Shown, job: Job) -> Panel:

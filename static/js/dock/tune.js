@@ -53,10 +53,10 @@ export function tuneAll() {
 
 /** The runs keep the names that they have in the race. @param {Race} shown @param {Loose} found */
 function drawCurves({ runs }, { chart, best }) {
-  const marks = chart.marks.map((/** @type {Loose} */ mark) => ({
-    ...mark,
-    label: mark.label && runs[mark.run].label,
-  }));
+  const marks = chart.marks.map((/** @type {Loose} */ mark) => {
+    const remark = mark.y.some(Number.isFinite) ? "" : " (no curve)";
+    return { ...mark, label: mark.label && runs[mark.run].label + remark };
+  });
   const x = { ...chart.x, title: `${chart.x.title} (click a curve to race it)` };
   plot(byId("sensitivity"), { ...chart, x, marks }, ({ x: rate, data: { meta: run } }) => {
     // The curve was run with the tuned betas, so they come too.
