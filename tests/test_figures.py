@@ -13,6 +13,9 @@ import numpy as np
 import pytest
 from descent_lab.export.figures.files import race_file
 from descent_lab.pictures import style
+from descent_lab.pictures.panels import panel_of
+from descent_lab.pictures.results import panel_for
+from descent_lab.pictures.view import View
 from descent_lab.scenario.job import Job
 from matplotlib.text import Text
 from PIL import Image, ImageColor, ImageSequence
@@ -148,3 +151,36 @@ def test_the_inks_are_those_of_the_style_sheet():
     found = re.findall(r"--([\w-]+): var\(--light, (#\w+)\) var\(--dark, (#\w+)\)", sheet)
     for at, theme in enumerate(["light", "dark"]):
         assert style.INKS[theme].items() <= {name: both[at] for name, *both in found}.items()
+
+
+def on_a_calculator(text):
+    powers = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda found: f"**({found[0].translate(powers)})", text)
+    text = re.sub(r"√([\d.]+)", r"√(\1)", text)
+    for sign, meaning in {"−": "-", "·": "*", "√": "sqrt", "^": "**"}.items():
+        text = text.replace(sign, meaning)
+    return eval(text, {"sqrt": np.sqrt, "sign": np.sign})
+
+
+@pytest.mark.parametrize("step", [0, 3, 41])
+@pytest.mark.parametrize(
+    "optimizer",
+    [
+        *("momentum", "rmsprop", "adam", "nadam", "adadelta", "lion"),
+        {"rule": "k = -g/2/t*3 - (1/t)^2/(2/3); w = w + lr*k/sqrt(1e-8 + t/2)^1.5 - -1e-7^2"},
+    ],
+)
+def test_a_saved_steps_sums_work_out_as_they_are_written(optimizer, step):
+    seen = showing({"optimizers": [optimizer]}, panel="step", step=step)
+    _, table = panel_of(seen, Job()).parts
+    for _, *cells in table.rows:
+        for cell in cells:
+            written, result = cell.text.split(" = ")
+            assert on_a_calculator(written) == pytest.approx(on_a_calculator(result), rel=1e-3)
+    moved_to = on_a_calculator(table.rows[-1][1].text.split(" = ")[1])
+    assert moved_to == pytest.approx(seen.race.runs[0].x[step + 1], rel=1e-3)
+
+
+def test_a_constant_is_drawn_level():
+    chart, _ = panel_for(lab.averages(values=[40] * 60, betas=[0.98]), View()).parts
+    assert np.ptp(chart.y.range) > 1

@@ -1,7 +1,10 @@
 """The words that let a picture of a race stand alone: its surface and its settings."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from ..catalog.parameters import Setting
 from ..catalog.schedules import SCHEDULES
 from ..experiments.ladders import exactly, written
 from ..experiments.race import Run
@@ -15,12 +18,17 @@ def _one_line(formula: str) -> str:
     return "; ".join(line.strip() for line in formula.strip().splitlines() if line.strip())
 
 
+def _named(settings: Mapping[str, Setting], is_built_in: bool) -> list[str]:
+    """A built-in's names are written as the page's controls have them."""
+    return [each.replace("_", " ") if is_built_in else each for each in written(settings)]
+
+
 def surface_title(plan: Plan) -> str:
     surface = plan.surface
     name = surface.entry.title if surface.entry else _one_line(plan.given.surface.formula or "")
     if plan.given.surface.data:
         return f"{name}, {surface.rows:,} rows"
-    return ", ".join([name, *written(surface.choice.settings)])
+    return ", ".join([name, *_named(surface.choice.settings, bool(surface.entry))])
 
 
 def heights(grid: SurfaceGrid) -> str:
@@ -38,8 +46,9 @@ def start(plan: Plan) -> str:
 
 def conditions(shown: Shown) -> str:
     plan, view = shown.plan, shown.view
-    noise = [f"Noise {exactly(plan.given.noise)}."] * bool(plan.given.noise)
-    sentences = noise + [f"Seed {plan.given.seed}."] * any(map(plan.is_random, plan.optimizers))
+    chance = f"Gradient noise of {exactly(plan.given.noise)}" if plan.given.noise else "Shuffled"
+    is_random = any(map(plan.is_random, plan.optimizers))
+    sentences = [f"{chance}, with seed {plan.given.seed}."] * is_random
     if view.basins and view.mode != "3d":
         owner = shown.race.runs[shown.focus].label
         sentences.append(
@@ -72,6 +81,13 @@ def settings(optimizer: Optimizer, run: Run) -> str:
     told_once = ", ".join(each for each in words if each not in optimizer.label.split(", "))
     has_failed = run.outcome in ("diverged", "undefined")
     return f"{told_once} ({run.summary.lower()})".lstrip() if has_failed else told_once
+
+
+def in_a_line(shown: Shown) -> list[str]:
+    """The surface, and then every setting."""
+    runs = zip(shown.plan.optimizers, shown.race.runs, strict=True)
+    each = " ".join(f"{run.label}: {settings(optimizer, run)}." for optimizer, run in runs)
+    return [surface_title(shown.plan), f"{each} {conditions(shown)}".strip()]
 
 
 def time_text(shown: Shown, clock: int) -> str:

@@ -60,7 +60,9 @@ def padded(span: Range, share: float = 0.06) -> Range:
     low, high = span
     if not low <= high:
         return 0, 1
-    margin = high * share - low * share or abs(high) / 10 or 1
+    # Differences in the last digits are rounding, and would be drawn as wild swings.
+    is_level = high / 2 - low / 2 <= 1e-13 * abs(high)
+    margin = (abs(high) / 10 or 1) if is_level else high * share - low * share
     return max(low - margin, -_LARGEST), min(high + margin, _LARGEST)
 
 

@@ -1,17 +1,17 @@
 """Inside one run: a quantity over its steps, and what each line of its rule gives at one step."""
 
-import re
-from itertools import pairwise
-
 import numpy as np
 
-from ..engine.instructions import Floats
-from ..experiments.race import race
+from ..experiments.race import Run, race
 from ..runs.details import Details, Pair
+from ..runs.details import Line as LineValues
 from ..runs.plan import prepare
+from ..runs.workings import Both, Step, WorkingsRequest, workings
+from ..scenario.inputs import ScenarioError
 from ..scenario.job import Job
-from .numbers import brief, extent, padded, typical_decades
+from .numbers import extent, padded, typical_decades
 from .parts import Cell, Chart, Line, Panel, Scale, Table
+from .plain_maths import plain
 from .shown import Shown
 
 
@@ -40,35 +40,50 @@ def _chart(shown: Shown, details: Details) -> Chart:
     )
 
 
-def _table(shown: Shown, details: Details, position: Pair) -> Table:
-    def step_at(clock: int) -> int:
-        """The step about to be taken, or else the last."""
-        return min(shown.step_of(shown.focus, clock), len(details.rate) - 1)
+def _recorded(run: Run, step: int) -> Step:
+    details = run.details
+    assert details
 
-    def number(values: Floats, digits: int = 4) -> Cell:
-        def text(clock: int) -> str:
-            return brief(float(values[step_at(clock)]), digits) if len(details.rate) else "–"
+    def both(pair: Pair | LineValues | Run, at: int = step) -> Both:
+        x, y = (float(each) if np.isfinite(each) else None for each in (pair.x[at], pair.y[at]))
+        return x, y
 
-        return Cell(text(shown.now), live=text)
+    return Step(
+        t=step + 1,
+        lr=float(details.rate[step]) if np.isfinite(details.rate[step]) else None,
+        w=both(run),
+        g=both(details.gradient),
+        state={name: both(pair, step - 1) for name, pair in details.state.items() if step},
+        lines=[both(line) for line in details.lines],
+    )
 
-    formula = shown.plan.optimizers[shown.focus].rule.definition.formula
-    counts = np.arange(1.0, len(details.rate) + 1)
-    given = {
-        "t, the step": (counts, counts),
-        "w, before it": (position.x, position.y),
-        "g, the gradient": (details.gradient.x, details.gradient.y),
-    }
+
+def _table(shown: Shown, run: Run, job: Job) -> Table:
+    """The sums of the step about to be taken, or else of the last."""
+    plan, step = shown.plan, min(shown.step_of(shown.focus, shown.now), len(run.x) - 2)
+    name = Cell(run.label, badge=plan.colors[shown.focus])
+    if step < 0:
+        return Table([name], [[Cell("This run ends before its first step.")]])
+    spec = plan.scenario.optimizers[shown.focus]
+    try:
+        found = workings(WorkingsRequest(optimizer=spec, steps=[_recorded(run, step)]), job)
+    except ScenarioError as error:
+        return Table([name], [[Cell(error.message)]])
     rows = [
-        [Cell(name, ink="soft"), *(number(each, 6 if each is counts else 4) for each in both)]
-        for name, both in given.items()
+        [
+            Cell(plain(line)),
+            *(
+                Cell(
+                    f"{plain(cell.terms)} {'→' if cell.note else '='} {cell.result}",
+                    cell.note or "",
+                )
+                for cell in cells
+            ),
+        ]
+        for line, cells in zip(found.rule, found.steps[0], strict=True)
     ]
-    starts = [*(line.span[0] for line in formula.lines), len(formula.text)]
-    for (start, end), values in zip(pairwise(starts), details.lines, strict=True):
-        text = re.sub("#.*", "", formula.text[start:end]).strip("; \n")
-        rows.append([Cell(text), number(values.x), number(values.y)])
-    weights = shown.plan.surface.choice.definition.formula.labels
-    name = Cell(shown.race.runs[shown.focus].label, badge=shown.plan.colors[shown.focus])
-    return Table([name, *(Cell(f"Along {each}") for each in weights)], rows, numeric=(1, 2))
+    weights = plan.surface.choice.definition.formula.labels
+    return Table([name, *(Cell(f"Step t = {step + 1}, along {each}") for each in weights)], rows)
 
 
 def step_panel(shown: Shown, job: Job) -> Panel:
@@ -77,6 +92,6 @@ def step_panel(shown: Shown, job: Job) -> Panel:
     assert run.details is not None
     parts: list[Chart | Table] = [
         _chart(shown, run.details),
-        _table(shown, run.details, Pair(run.x, run.y)),
+        _table(shown, run, job),
     ]
     return Panel(f"Inside a step of {run.label}", "", parts)

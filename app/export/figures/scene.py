@@ -20,6 +20,7 @@ from ...scenario.job import Job
 from ...surfaces.grid import SurfaceGrid, sample
 from ..trail import Trail, drawn_steps, in_views
 from .ground import EDGES, round_values, shades
+from .lettering import shortened
 from .sheet import Box, Look, Mover, Sheet
 from .trails import DrawnTrail, start_look
 
@@ -49,6 +50,7 @@ class Scene:
         xlim, ylim = np.transpose([middle - half, middle + half])
         self.axes.set(xlim=xlim, ylim=ylim)
         self.axes.set_axis_off()
+        self._written: list[tuple[Floats, Floats]] = []
         self._draw_frame()
         self._draw_surface()
 
@@ -168,29 +170,46 @@ class Scene:
             if values
         ]
 
+    def _outer_edges(self, axis: int) -> list[Floats]:
+        """The box's edges along an axis, by their first corner: those on its outline, if any."""
+        starts, corners = _CORNERS[_CORNERS[:, axis] == 0], self.project(_CORNERS)
+
+        def is_outer(start: Floats) -> bool:
+            first, last = self.project(np.array([start, start + np.eye(3)[axis]]))
+            sides = (corners - first) @ ((last - first)[::-1] * (1, -1))
+            return bool(sides.min() > -1e-9 or sides.max() < 1e-9)
+
+        return list(filter(is_outer, starts)) or list(starts)
+
+    def _numbered_edges(self) -> list[Floats]:
+        """The lowest for x and y, and for the loss the one that is furthest from both."""
+
+        def middle(start: Floats, axis: int) -> Floats:
+            return self.project(start + np.eye(3)[axis] / 2)
+
+        x, y = (min(self._outer_edges(at), key=lambda e: middle(e, at)[1]) for at in (0, 1))
+        others = np.array([middle(x, 0), middle(y, 1)])
+        return [
+            x,
+            y,
+            max(self._outer_edges(2), key=lambda e: np.abs(others - middle(e, 2)).sum(1).min()),
+        ]
+
     def _draw_frame(self) -> None:
-        """A grid on the floor and the two far walls, numbered along the edges that face the eye."""
-        sheet, near = self._sheet, (self._eye[:2] > 0).astype(float)
-        far, floor = np.append(1 - near, 0), _CORNERS[_CORNERS[:, 2] == 0]
-        # The heights stand on the side away from the floor's more upright row of numbers.
-        nearest, *beside = self.project(
-            np.array([[*near, 0], [far[0], near[1], 0], [near[0], far[1], 0]])
-        )
-        upright = min(
-            np.array(beside) - nearest, key=lambda way: abs(way[0]) / (abs(way[1]) + 1e-9)
-        )
-        is_left = (nearest + upright / 2)[0] < self.project(np.full(3, 0.5))[0]
-        post = floor[(self.project(floor)[:, 0] * (1 if is_left else -1)).argmax()]
-        lines = []
-        for axis, name in enumerate((*self._grid.weights, "loss")):
+        """A grid on the floor and the two far walls, numbered where the surface cannot be."""
+        sheet, far = self._sheet, np.append(self._eye[:2] <= 0, 0)
+        centre, lines = self.project(np.full(3, 0.5)), []
+        names = (*self._grid.weights, "loss")
+        for axis, (name, edge) in enumerate(zip(names, self._numbered_edges(), strict=True)):
             along, ticks = np.eye(3)[axis], self._ticks(axis)
-            edge = (post if axis == 2 else np.append(near, 0)) * (1 - along)
             ends = self.project(np.array([edge, edge + along]))
             out = _unit(np.diff(ends, axis=0)[0, ::-1] * (1, -1) + 1e-12)
-            out *= np.sign(out @ (ends.mean(0) - self.project(np.full(3, 0.5) * (1, 1, axis == 2))))
+            out *= np.sign(out @ (ends.mean(0) - centre))
             reach = sheet.em * self._inch * np.abs(out)
             widest = max((len(text) for _, text in ticks), default=0) * 0.5
             gap = float(reach @ (0.6 + widest / 2, 1))
+            further = float(reach @ (0.8 + widest / 2 + 0.3 * len(name), 1.2))
+            self._write(ends.mean(0) + (gap + further) * out, name, 1, "text")
             for share, text in ticks:
                 corner = far * (1 - along) + share * along
                 lines += [
@@ -199,16 +218,17 @@ class Scene:
                 ]
                 self._write(self.project(edge + share * along) + gap * out, text, 0.85, "soft")
             lines.append(ends)
-            further = float(reach @ (0.6 + widest / 2 + 0.3 * len(name), 1.1))
-            self._write(ends.mean(0) + (gap + further) * out, name, 1, "text")
         look: Look = {"colors": sheet.ink["contour"], "linewidths": sheet.points / 30, "alpha": 0.7}
         self.axes.add_collection(LineCollection(lines, zorder=0.5, **look), autolim=False)
 
     def _write(self, place: Floats, text: str, scale: float, ink: str) -> None:
-        look: Look = {
-            "fontproperties": self._sheet.font(text, scale),
-            "color": self._sheet.ink[ink],
-        }
+        """Unless it would touch other text, with which it would read as one number."""
+        sheet = self._sheet
+        half = self._inch * np.array([sheet.width_of(text, scale) + sheet.em / 2, sheet.em]) / 2
+        if any((np.abs(place - at) < half + size).all() for at, size in self._written):
+            return
+        self._written.append((place, half))
+        look: Look = {"fontproperties": sheet.font(text, scale), "color": sheet.ink[ink]}
         self.axes.text(place[0], place[1], text, ha="center", va="center", **look)
 
 
@@ -224,8 +244,16 @@ def draw_scene(sheet: Sheet, box: Box, shown: Shown, clocks: Sequence[int], job:
         trails[-1].show_future(stops[0])
     scene.axes.plot(*trail.points[0], **start_look(sheet), zorder=3)
 
+    note = sheet.text(box.left, box.top + sheet.em / 2, "", 0.85, color=sheet.ink["soft"])
+
     def move(clock: int) -> list[Artist]:
-        steps = (shown.step_of(index, clock) for index in range(len(trails)))
-        return [part for each, step in zip(trails, steps, strict=True) for part in each.move(step)]
+        moved: list[Artist] = [note]
+        gone = []
+        for index, (run, drawn) in enumerate(zip(shown.race.runs, trails, strict=True)):
+            moved += drawn.move(shown.step_of(index, clock))
+            gone += [run.label] * bool(np.isnan(drawn.head.get_xydata()).any())
+        words = shortened(sheet, f"Out of view: {', '.join(gone)}" * bool(gone), box.width, 0.85)
+        note.set(text=words, fontproperties=sheet.font(words, 0.85))
+        return moved
 
     return move

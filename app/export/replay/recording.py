@@ -8,6 +8,7 @@ import numpy as np
 
 from ...experiments.ensemble import EnsembleRequest, ensemble
 from ...experiments.race import Race
+from ...pictures import captions
 from ...pictures.shown import Shown, shown
 from ...pictures.view import View
 from ...runs.plan import Plan
@@ -79,6 +80,7 @@ class Recording:
         return {
             # Resetting the view brings back the one that the replay opened on.
             "head": head | {"home": self._window, "byData": seen.by_data},
+            "caption": captions.in_a_line(seen),
             "arrays": self._paths(race),
             "ground": self._once(
                 repr(plan.surface.choice.settings), lambda: ground.grids(race, *where)

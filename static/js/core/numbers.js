@@ -69,6 +69,8 @@ export function extent(lists, above = -Infinity) {
 /** @param {Pair} range @returns {Pair} */
 export function padded([low, high], share = 0.06) {
   if (!(low <= high)) return [0, 1];
-  const margin = (high - low) * share || Math.abs(high) / 10 || 1;
+  // Differences in the last digits are rounding, and would be drawn as wild swings.
+  const isLevel = high / 2 - low / 2 <= 1e-13 * Math.abs(high);
+  const margin = isLevel ? Math.abs(high) / 10 || 1 : (high - low) * share;
   return [low - margin, high + margin];
 }

@@ -1,6 +1,6 @@
 // The embedded view in one file (app/export/replay/), with a recording in place of the server.
 import { mountTransport } from "../controls/transport.js";
-import { all, byId } from "../core/dom.js";
+import { all, byId, setText } from "../core/dom.js";
 import { restartWithNextRace } from "../core/player.js";
 import { followRace } from "../core/results.js";
 import { recorded } from "../core/server.js";
@@ -30,5 +30,11 @@ view.set(recording.view);
 const parts = [showStatus, followRace, mountTransport, mountStage, mountSentence, mountDock];
 for (const mount of [...parts, mountRace, mountRates, mountSliders]) mount();
 follow([stop], showRace);
+follow([stop], () => {
+  const [title, settings] = stop.value.caption;
+  document.title = `${title} · Descent Lab`;
+  setText(byId("raced"), title);
+  setText(byId("settings"), settings);
+});
 restartWithNextRace(recording.view.step);
 byId("playground").dataset.race = "current";

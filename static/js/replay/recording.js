@@ -7,6 +7,7 @@ import { HOLE, unpack } from "../core/packing.js";
  * @typedef {object} Stop
  * @property {number[]} values
  * @property {Loose} head
+ * @property {string[]} caption the surface, and the settings
  * @property {number[]} arrays
  * @property {number} ground
  * @property {number[]} basins
