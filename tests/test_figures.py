@@ -157,7 +157,7 @@ def on_a_calculator(text):
     powers = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda found: f"**({found[0].translate(powers)})", text)
     text = re.sub(r"√([\d.]+)", r"√(\1)", text)
-    for sign, meaning in {"−": "-", "·": "*", "√": "sqrt", "^": "**"}.items():
+    for sign, meaning in {"−": "-", "⋅": "*", "√": "sqrt", "^": "**"}.items():
         text = text.replace(sign, meaning)
     return eval(text, {"sqrt": np.sqrt, "sign": np.sign})
 
