@@ -166,7 +166,7 @@ def on_a_calculator(text):
 @pytest.mark.parametrize(
     "optimizer",
     [
-        *("momentum", "rmsprop", "adam", "nadam", "adadelta", "lion"),
+        *("momentum", "rmsprop", "adam", "adamw", "adadelta", "lion"),
         {"rule": "k = -g/2/t*3 - (1/t)^2/(2/3); w = w + lr*k/sqrt(1e-8 + t/2)^1.5 - -1e-7^2"},
     ],
 )
@@ -177,10 +177,12 @@ def test_a_saved_steps_sums_work_out_as_they_are_written(optimizer, step):
         for cell in cells:
             written, result = cell.text.split(" = ")
             assert on_a_calculator(written) == pytest.approx(on_a_calculator(result), rel=1e-3)
-    moved_to = on_a_calculator(table.rows[-1][1].text.split(" = ")[1])
+    moved_to = on_a_calculator(
+        next(row for row in table.rows if row[0].text.startswith("w ←"))[1].text.split(" = ")[1]
+    )
     assert moved_to == pytest.approx(seen.race.runs[0].x[step + 1], rel=1e-3)
 
 
 def test_a_constant_is_drawn_level():
-    chart, _ = panel_for(lab.averages(values=[40] * 60, betas=[0.98]), View()).parts
+    chart, _ = panel_for(lab.averages(values=[40] * 60, betas=[0.98]), View(), Job()).parts
     assert np.ptp(chart.y.range) > 1

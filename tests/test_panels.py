@@ -156,17 +156,14 @@ def test_a_rate_of_zero_needs_a_linear_scale():
     assert not described({"optimizers": [{"name": "gd", "lr": 0}]}, panel="rates")[1].parts[0].y.log
 
 
-def test_the_step_panel_follows_the_clock():
+def test_the_step_panel_is_of_the_views_step():
     scenario = {"optimizers": ["gd", {"rule": "v = 0.9*v + (g)  # the velocity\nw = w - lr*v"}]}
     seen, panel = described(scenario, panel="step", focus=1, step=5, quantity="state v")
     (chart, table), run = panel.parts, dl.run(scenario, details=True).runs[1]
     np.testing.assert_array_equal(chart.marks[1].y, run.details.state["v"].y)
-    assert column(table, 0)[-2:] == ["v = 0.9*v + (g)", "w = w - lr*v"]
-    assert column(table, 1)[-1] == brief(run.x[6], 4)
-    with drawn(panel, seen) as (_, move):
-        assert brief(run.y[21], 4) in [
-            each.get_text() for each in move(20) if isinstance(each, Text)
-        ]
+    assert column(table, 0) == ["v ← 0.9⋅v + g", "w ← w − lr⋅v"]
+    assert table.headings[1].text == "Step t = 6, along x"
+    assert chart.cursor(seen.now) == 5
 
 
 def test_the_data_panel_has_the_fits_and_the_batch_that_the_next_step_uses():

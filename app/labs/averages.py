@@ -61,6 +61,7 @@ class Averages:
     values: Numbers
     trend: Numbers | None
     averages: list[Average]
+    bias_correction: bool
 
 
 def _series(request: AveragesRequest) -> tuple[Floats, Floats | None]:
@@ -102,4 +103,4 @@ def averages(request: AveragesRequest, job: Job) -> Averages:
     job.charge(0, "Use fewer values.", 8 * VALUE_WORK * size * len(request.betas))
     values, trend = _series(request)
     found = [_average(values, trend, beta, request.bias_correction) for beta in request.betas]
-    return Averages(trend is not None, values, trend, found)
+    return Averages(trend is not None, values, trend, found, request.bias_correction)

@@ -40,7 +40,8 @@ def _weights(lab: Averages) -> Chart:
 
 
 def averages_panel(lab: Averages) -> Panel:
-    return Panel("Exponentially weighted averages", "", [_series(lab), _weights(lab)])
+    note = f"{'With' if lab.bias_correction else 'Without'} bias correction."
+    return Panel("Exponentially weighted averages", note, [_series(lab), _weights(lab)])
 
 
 def _shares(lab: Saddles) -> Chart:

@@ -154,8 +154,6 @@ class Cell:
     ink: str = "text"
     best: bool = False
     hover: str = ""
-    live: Callable[[int], str] | None = None
-    """A number that takes the text's place, at a time on the clock."""
 
 
 @dataclass

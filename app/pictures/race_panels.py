@@ -19,11 +19,6 @@ from .shown import Shown
 _TIME_TITLES = {"step": "step", "epoch": "epochs", "example": "examples seen"}
 
 
-def unit_of(shown: Shown) -> str:
-    """What a table counts time in."""
-    return "row" if shown.noun == "example" else shown.noun
-
-
 def floor_under(plan: Plan, losses: list[Floats]) -> float | None:
     """The lowest known minimum, unless these losses go well below it."""
     lowest = plan.surface.lowest
@@ -135,7 +130,7 @@ def _scoreboard(shown: Shown) -> Table:
 
     settled = [time(index, run.settled_at) for index, run in enumerate(race.runs)]
     first = min(settled) if len(settled) > 1 else math.inf
-    floor, unit = race.floor, f"at {unit_of(shown)}"
+    floor, unit = race.floor, f"at {shown.noun}"
     rows = [
         [
             Cell(run.label, badge=shown.plan.colors[index]),

@@ -50,9 +50,7 @@ class Shown:
     @property
     def noun(self) -> str:
         """The unit of the time axis."""
-        return (
-            {"epochs": "epoch", "examples": "example"}[self.view.axis] if self.by_data else "step"
-        )
+        return {"epochs": "epoch", "examples": "row"}[self.view.axis] if self.by_data else "step"
 
     def times(self, index: int, steps: Floats) -> Floats:
         """Where a run's whole steps lie on the time axis."""

@@ -17,7 +17,7 @@ from . import style
 from .captions import surface_title
 from .numbers import brief, extent, in_full, padded
 from .parts import Cell, Chart, Dots, Line, Mark, Panel, Scale, Table
-from .race_panels import floor_under, loss_title, unit_of
+from .race_panels import floor_under, loss_title
 from .shown import Shown
 
 _DEPTH = 13
@@ -69,7 +69,7 @@ def _heights(shown: Shown, field: Criterion, results: list[Floats]) -> tuple[Sca
     if field == "settled_at":
         heights = [np.where(each == 0, 1, each) for each in results]
         span = padded(extent(map(np.log10, heights)), 0.08)
-        scale = Scale(f"settles at {unit_of(shown)}", span, log=True)
+        scale = Scale(f"settles at {shown.noun}", span, log=True)
         scale.floor = 1 if extent(results)[0] == 0 else None
         return scale, heights
     if (floor := floor_under(plan, results)) is None:
@@ -87,7 +87,7 @@ def _curves(shown: Shown, tuning: Tuning) -> Chart:
     field = _charted(tuning)
     measured = [_measures(shown, found, field, at) for at, found in enumerate(tuning.evidence)]
     up, heights = _heights(shown, field, [values for _, values in measured])
-    what, digits = (unit_of(shown), 6) if field == "settled_at" else ("loss", 3)
+    what, digits = (shown.noun, 6) if field == "settled_at" else ("loss", 3)
     marks: list[Mark] = []
     for index, ((rates, values), y) in enumerate(zip(measured, heights, strict=True)):
         color, params = shown.plan.colors[index], tuning.evidence[index].params
@@ -106,7 +106,7 @@ def _curves(shown: Shown, tuning: Tuning) -> Chart:
 
 
 def _evidence(shown: Shown, tuning: Tuning) -> Table:
-    criterion, unit, rows = tuning.criterion, unit_of(shown), []
+    criterion, unit, rows = tuning.criterion, shown.noun, []
     for index, found in enumerate(tuning.evidence):
         own, worst = _times(shown, index, [found.settled_at, found.nearby.settled_at]).tolist()
         summary = f"Worst nearby: {_result(found.nearby, criterion, worst, unit)}"

@@ -325,17 +325,17 @@ def test_an_arrow_key_moves_a_slider_a_little_from_what_was_typed(visit, label, 
     assert 0 < (moved if key == "ArrowRight" else -moved) <= reach * 1.001
 
 
-def click_league_row(screen, title):
+def click_league_row(screen, post, title):
     """Gives the league's own scenario for the row."""
     with screen.page.expect_response("**/league", timeout=120_000) as pending:
         screen.click("League")
-    fixtures = pending.value.json()["fixtures"]
+    fixtures = post("league", pending.value.request.post_data_json)["fixtures"]
     screen.click(title)
     return next(each["scenario"] for each in fixtures if each["title"] == title)
 
 
 @pytest.mark.parametrize("title", ["Linear regression", "Elongated bowl", "Booth"])
-def test_a_league_row_races_what_it_shows_whatever_was_entered(visit, races, title):
+def test_a_league_row_races_what_it_shows_whatever_was_entered(visit, post, races, title):
     batched = {"name": "momentum", "batch_size": 2, "lr": 0.01}
     surface = {"name": "linear_regression", "data": ROWS}
     screen = visit(pair(batched, "gd", surface=surface, batch_size=3, start=[1, 1], target=2))
@@ -344,7 +344,7 @@ def test_a_league_row_races_what_it_shows_whatever_was_entered(visit, races, tit
     unfold(screen, CONDITIONS)
     for label, text in (("start x", "2"), ("target loss", "3"), ("Optimizer 2 rate", "-1")):
         enter(screen, label, text)
-    races(screen, click_league_row(screen, title))
+    races(screen, click_league_row(screen, post, title))
 
 
 def tuned(post, scenario):

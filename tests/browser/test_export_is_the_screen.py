@@ -129,9 +129,12 @@ def test_basins(visit):
     svg = Svg(screen)
     (saved,) = svg.images()
     # SVG holds it upside down, and turns it over.
-    saved = saved.transpose(Image.Transpose.FLIP_TOP_BOTTOM).resize(seen.size)
-    assert np.median(np.abs(np.array(saved, int) - np.array(seen))) <= 3
-    assert np.abs(np.array(saved, int) - np.array(seen)).mean() < 8
+    saved = saved.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+    # In blocks, since the two maps' stripes need not be in step.
+    saved, seen = (
+        np.array(each.resize((40, 14), Image.Resampling.BOX), int) for each in (saved, seen)
+    )
+    assert np.abs(saved - seen).mean() < 3 < np.abs(saved - seen[:, ::-1]).mean()
     assert "Basins of Momentum" in svg.words
     assert_same_plots(screen, svg)
 

@@ -132,7 +132,11 @@ def _draw_level(sheet: Sheet, axes: Axes, chart: Chart, level: Level) -> None:
     if level.label:
         look = {"color": ink, "fontproperties": sheet.font(level.label, 0.8)}
         side = "bottom" if y < 0.85 else "top"
-        axes.text(0.012, y + 0.005, level.label, fontdict=look, va=side)
+        # At the right, which curves have usually left, and above the clock's veil.
+        text = axes.text(
+            0.99, y + 0.005, level.label, fontdict=look, ha="right", va=side, zorder=3.5
+        )
+        text.set_bbox({"facecolor": sheet.ink["paper"], "alpha": 0.75, "linewidth": 0, "pad": 0})
 
 
 def _draw_cells(sheet: Sheet, axes: Axes, cells: Cells) -> None:

@@ -121,7 +121,7 @@ def draw_panel(
     placed = list(zip(panel.parts, _boxes(sheet, ruler, box, panel), strict=True))
     for part, own in placed:
         if isinstance(part, Table):
-            found.append(draw_table(sheet, ruler, own, part))
+            draw_table(sheet, ruler, own, part)
         else:
             # Charts that stand one above the other line up.
             gutter = max(

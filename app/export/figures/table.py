@@ -1,18 +1,15 @@
 """A table with rules above and below, as in a paper. It shrinks or splits until it fits."""
 
 import math
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from matplotlib.text import Text
 
 from ...pictures.parts import Cell, Table
 from .panel_text import Ruler
-from .sheet import Box, Mover, Sheet
+from .sheet import Box, Sheet
 
 _PRINT, _DETAIL = 0.92, 0.82
 # These are in ems of the table's own print.
@@ -23,8 +20,6 @@ _MOST_LINES = 6
 _READABLE = 5
 """In points."""
 _BETWEEN_BLOCKS = 1.2
-_LONG_NUMBER = "−8.888e−88"
-_Live = list[tuple[Text, Callable[[int], str]]]
 
 
 class _Printed(NamedTuple):
@@ -56,11 +51,10 @@ def _natural_widths(ruler: Ruler, table: Table) -> list[float]:
         text = ruler.width(cell.text, is_heading or cell.best)
         if cell.badge is not None:
             text = min(text, _WIDEST_LABEL) + _BADGE
-        live = ruler.width(_LONG_NUMBER) if cell.live else 0
         detail = _DETAIL * ruler.width(cell.detail)
         if detail and not is_heading:
             text += _SPACE + detail
-        return max(text, live, detail)
+        return max(text, detail)
 
     return [
         max(width(cell, row == 0) for row, cell in enumerate(column))
@@ -79,7 +73,7 @@ def _widest_allowed(widths: list[float], room: float) -> float:
 
 def _lines(ruler: Ruler, cell: Cell, width: float, is_heading: bool) -> list[_Printed]:
     is_label = cell.badge is not None
-    most = (3 if is_heading else 1) if is_label else _MOST_LINES
+    most = 3 if is_label else _MOST_LINES
     text = ruler.wrapped(cell.text, width - _BADGE * is_label, most, is_heading or cell.best)
     detail = ruler.wrapped(cell.detail, width / _DETAIL, _MOST_LINES)
     indent = ruler.width(cell.text, cell.best) + _SPACE
@@ -179,8 +173,7 @@ def _wash(sheet: Sheet, box: Box) -> None:
 
 def _draw_cell(
     sheet: Sheet, box: Box, cell: Cell, lines: list[_Printed], scale: float, look: tuple[bool, bool]
-) -> Text:
-    """Returns its first line."""
+) -> None:
     (is_heading, is_numeric), em = look, scale * sheet.em
     x = box.left + (box.width - _GAP * em / 2 if is_numeric else _GAP * em / 2)
     y = box.top + _PADDING * em / 2
@@ -192,20 +185,17 @@ def _draw_cell(
         marker["markersize"] *= scale
         sheet.figure.add_artist(Line2D([across], [up], **marker))
         x += _BADGE * em
-    texts = []
     for text, size, indent in lines:
         if not indent:
             baseline, y = y + 0.95 * size * em, y + _LEADING * size * em
         ink = "soft" if size < 1 else "good" if cell.best else cell.ink
         bold = size == 1 and (is_heading or cell.best)
         place = {"ha": "right" if is_numeric else "left", "va": "baseline", "color": sheet.ink[ink]}
-        texts.append(sheet.text(x + indent * em, baseline, text, scale * size, bold, **place))
-    return texts[0]
+        sheet.text(x + indent * em, baseline, text, scale * size, bold, **place)
 
 
-def _draw_block(sheet: Sheet, box: Box, layout: _Layout) -> _Live:
+def _draw_block(sheet: Sheet, box: Box, layout: _Layout) -> None:
     table, em, top = layout.table, layout.scale * sheet.em, box.top
-    live: _Live = []
     rows = zip([table.headings, *table.rows], layout.lines, layout.heights, strict=True)
     for at, (row, lines, height) in enumerate(rows):
         _rule(sheet, box, top, *(("soft", 0.08), ("soft", 0.04), ("grid", 0.05))[min(at, 2)])
@@ -213,25 +203,14 @@ def _draw_block(sheet: Sheet, box: Box, layout: _Layout) -> _Live:
         for column, cell in enumerate(row):
             own = Box(left, top, (layout.widths[column] + _GAP) * em, height * em)
             look = at == 0, column in table.numeric
-            text = _draw_cell(sheet, own, cell, lines[column], layout.scale, look)
-            if cell.live:
-                live.append((text, cell.live))
+            _draw_cell(sheet, own, cell, lines[column], layout.scale, look)
             left += own.width
         top += height * em
     _rule(sheet, box, top, "soft", 0.08)
-    return live
 
 
-def draw_table(sheet: Sheet, ruler: Ruler, box: Box, table: Table) -> Mover | None:
-    live: _Live = []
+def draw_table(sheet: Sheet, ruler: Ruler, box: Box, table: Table) -> None:
     top = box.top
     for block in _blocks(sheet, ruler, table, box.width, box.height):
-        live += _draw_block(sheet, box._replace(top=top), block)
+        _draw_block(sheet, box._replace(top=top), block)
         top += _height(sheet, [block]) + _BETWEEN_BLOCKS * block.scale * sheet.em
-
-    def move(clock: int) -> Sequence[Artist]:
-        for text, at_clock in live:
-            text.set_text(at_clock(clock))
-        return [text for text, _ in live]
-
-    return move if live else None
