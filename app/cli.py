@@ -142,6 +142,8 @@ def _produce(
     view: str | None,
     sliders: Sequence[str] = (),
 ) -> None:
+    # Loading the libraries makes a great many objects, and next to no garbage.
+    gc.set_threshold(1_000_000)
     from .experiments.race import race
     from .export.formats import replay_size
     from .export.kinds import KINDS, RACE

@@ -1,12 +1,13 @@
 """Stills and GIFs through each interface, for the default race and for a large one."""
 
+import compileall
 import json
 import subprocess
 from functools import partial
 
 import descent_lab as lab
 
-from tests.harness import COMMAND, Server, chromium
+from tests.harness import COMMAND, ROOT, Server, chromium
 
 from .interfaces import LARGE
 from .measure import Client, medians, report
@@ -40,6 +41,8 @@ def _measure(size, way, make):
 
 
 def main():
+    # As an installed package has it, whatever this environment says about bytecode.
+    compileall.compile_dir(ROOT / "app", quiet=1)
     with Server(stderr=subprocess.DEVNULL) as server:
         for size, scenario in RACES.items():
             client = Client(server)
