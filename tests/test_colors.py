@@ -68,20 +68,21 @@ def test_figures_use_each_runs_colour_marker_and_dashes(animated):
         assert (head.marker.symbol, curve.line.dash) == (MARKERS[place], dash)
 
 
-def test_the_replay_and_the_gif_use_those_colours_alone(result):
-    html = result.export("html").decode()
-    assert {ink for ink in COLORS["light"] if ink in html} == set(INKS)
+def test_a_figure_and_a_gif_use_those_colours_alone(result):
+    svg = result.export("svg").decode()
+    assert {ink for ink in COLORS["light"] if ink in svg} == set(INKS)
     image = Image.open(io.BytesIO(result.export("gif")))
     image.seek(image.n_frames - 1)
-    pixels = np.array(image.convert("RGB"), dtype=int)
-    for row, ink in enumerate(INKS):
-        assert np.abs(pixels[33 + 16 * row, 14] - ImageColor.getrgb(ink)).max() < 16
+    pixels = np.array(image.convert("RGB"))
+    counts = {ink: (pixels == ImageColor.getrgb(ink)).all(axis=2).sum() for ink in COLORS["light"]}
+    assert {ink for ink, count in counts.items() if count > 200} == set(INKS)
 
 
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg")
 def test_the_notebook_plots_in_those_colours(result):
     matplotlib.use("agg")
     plt.close("all")
-    exec("\n".join(cell["source"] for cell in json.loads(result.export("notebook"))["cells"]), {})
-    looks = [(line.get_color(), line.get_marker()) for line in plt.gca().lines]
-    assert looks == list(zip(INKS, "^so", strict=True))
+    cells = json.loads(result.export("notebook"))["cells"]
+    exec("\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code"), {})
+    for axes in plt.figure(1).axes:
+        assert [line.get_color() for line in axes.lines] == INKS

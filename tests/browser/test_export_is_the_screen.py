@@ -155,6 +155,8 @@ def test_each_panel(visit, scenario, panel, selector):
     parts = screen.page.locator(selector)
     parts.nth(1).wait_for(timeout=90_000)
     svg = Svg(screen)
-    assert [part for part in parts.all_text_contents() if part.strip() not in svg.words] == []
+    # A file has no formula box beside it, so it writes the formula out.
+    words = svg.words.replace(RACE["surface"]["formula"], "Your surface")
+    assert [part for part in parts.all_text_contents() if part.strip() not in words] == []
     if panel != "league":
         assert_same_plots(screen, svg)
