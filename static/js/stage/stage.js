@@ -115,7 +115,7 @@ function update() {
   const domain = /** @type {Domain} */ (
     (inScene() ? wanted : frame.domain).map((range) => range.map((end) => rounded(end, 14)))
   );
-  const resolution = groups.length === 1 ? 140 : groups.length > 4 || inScene() ? 64 : 90;
+  const resolution = groups.length === 1 ? 128 : groups.length > 4 || inScene() ? 64 : 90;
   picture.want({ surface: shown.scenario.surface, domain, resolution });
   handOverSoon();
   updateBasins(panels);
