@@ -4,7 +4,7 @@ import { style } from "../core/catalog.js";
 /** Of half of Plotly's vertical field of view. */
 const TANGENT = Math.tan(Math.PI / 8);
 /** Pixels left for the axes' numbers and names, across and down. */
-const MARGINS = [170, 30];
+const MARGINS = [170, 64];
 const { turn: TURN, tilt: TILT } = style.scene;
 
 /** The sides of the box that holds the surface, at equal scale on x and y. @param {Domain} domain */
