@@ -43,3 +43,19 @@ def test_an_embed_has_a_typed_surfaces_sliders(visit):
     screen = visit({"surface": {"formula": "x^2 + a*y^2", "params": {"a": 1}}}, path="/embed")
     screen.type("Surface a", "3")
     screen.until(lambda: screen.scenario()["surface"]["params"] == {"a": 3})
+
+
+def test_a_default_that_arrives_in_a_selected_box_is_typed_over(visit):
+    screen, held = visit({}), []
+
+    def hold(route):
+        held.append(route)
+
+    screen.page.route("**/page/race", hold, times=1)
+    screen.field("Surface").select_option("two_wells")
+    screen.field("Optimizer 1 rate").press("ControlOrMeta+a")
+    screen.until(lambda: held)
+    held[0].continue_()
+    screen.answered()
+    screen.page.keyboard.type("0.3")
+    expect(screen.field("Optimizer 1 rate")).to_have_value("0.3")

@@ -36,7 +36,12 @@ export function numberBox(label, binding, blank = "") {
   const sync = () => {
     const value = binding.get();
     // What is half typed is left alone, even if its default changes underneath.
-    if (value !== shown && !isEdited()) [shown, input.value, unread] = [value, textOf(value), ""];
+    if (value !== shown && !isEdited()) {
+      // Text that was selected to be typed over stays selected, or the next keys would add to it.
+      const isSelected = input.selectionStart === 0 && input.selectionEnd === input.value.length;
+      [shown, input.value, unread] = [value, textOf(value), ""];
+      if (isSelected && document.activeElement === input) input.select();
+    }
     setText(problem, unread || (binding.problem?.() ?? ""));
     input.setAttribute("aria-invalid", String(Boolean(problem.textContent)));
     input.classList.toggle("default", binding.isTyped?.() === false);
