@@ -1,4 +1,4 @@
-"""A race as a Plotly figure, still or animated, and as one HTML file."""
+"""A race as a Plotly figure, still or animated."""
 
 from base64 import b64encode
 from html import escape
@@ -137,9 +137,8 @@ def _layout(race: Race, grid: SurfaceGrid) -> Json:
 
 
 def figure(race: Race, job: Job, animated: bool = True) -> Json:
-    surface, floor = race.plan.surface, race.floor
-    domain = race.scenario.surface.domain or surface.domain
-    grid = sample(surface, domain, 160 if animated else 90, job)
+    grid = sample(race.plan.surface, race.plan.home, 160 if animated else 90, job)
+    floor = race.floor
     data, layout = [_critical_points(grid)], _layout(race, grid)
     # Each moving trace's index, its points, and how many steps it trails behind it.
     movers: dict[int, tuple[Trail, int]] = {}

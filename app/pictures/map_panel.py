@@ -31,7 +31,7 @@ def sweepable(plan: Plan, optimizer: Optimizer) -> list[dict[str, Any]]:
         is_memory = known.scale == "near_one" if known else 0.1 < value < 1
         span = (0, 0.99) if is_memory else known.range if known else (0, 2 * value or 1)
         axes.append(_axis(f"params.{name}", span, log=bool(known and known.scale == "log")))
-    home = plan.scenario.surface.domain or plan.surface.domain
+    home = plan.home
     return axes + [_axis(f"start.{name}", span) for name, span in zip("xy", home, strict=True)]
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ..catalog.optimizers import OPTIMIZERS, BuiltInOptimizer
 from ..catalog.schedules import SCHEDULES
+from ..catalog.surfaces import Domain
 from ..formula.formula import RULE, SCHEDULE, read
 from ..scenario import limits
 from ..scenario.choices import Choice, built_in, look_up, refuse_both, tidy, typed_in
@@ -91,6 +92,11 @@ class Plan:
                 "optimizers": [optimizer.filled() for optimizer in self.optimizers],
             }
         )
+
+    @property
+    def home(self) -> Domain:
+        """The part of the plane that is shown unless a view says otherwise."""
+        return self.scenario.surface.domain or self.surface.domain
 
     def pinned(self) -> Scenario:
         """The scenario as it is stored: settings filled in, and what follows from them left out."""

@@ -94,8 +94,7 @@ class Plots:
 def plots_of(shown: Shown, em: float) -> Plots:
     view = shown.view
     count = len(shown.race.runs) if view.mode == "panels" else 1
-    home = shown.race.scenario.surface.domain or shown.plan.surface.domain
-    return Plots(count, view.window or home, view.window is not None, em)
+    return Plots(count, view.window or shown.plan.home, view.window is not None, em)
 
 
 def draw_grounds(sheet: Sheet, grid: SurfaceGrid, boxes: Sequence[Box], columns: int) -> list[Axes]:

@@ -234,7 +234,7 @@ class Scene:
 
 def draw_scene(sheet: Sheet, box: Box, shown: Shown, clocks: Sequence[int], job: Job) -> Mover:
     plan, view = shown.plan, shown.view
-    domain = view.window or shown.race.scenario.surface.domain or plan.surface.domain
+    domain = view.window or plan.home
     scene = Scene(sheet, box, sample(plan.surface, domain, 90, job), view)
     trails = []
     for index, (run, color) in enumerate(zip(shown.race.runs, plan.colors, strict=True)):

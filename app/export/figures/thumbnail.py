@@ -21,8 +21,7 @@ _DRAWING_WORK = 1_000_000_000
 
 def framing(race: Race, job: Job) -> Domain:
     """A window of the picture's shape, around the minima and the paths in the race's own view."""
-    surface = race.plan.surface
-    home = sample(surface, race.scenario.surface.domain or surface.domain, 2, job)
+    home = sample(race.plan.surface, race.plan.home, 2, job)
     minima = [(at.x, at.y) for at in home.critical_points if at.kind == "minimum"]
     points = np.vstack([*minima, *(np.column_stack([run.x, run.y]) for run in race.runs)])
     points = points[

@@ -34,7 +34,7 @@ class Recording:
         self.view = view if view.panel in _PANELS else view.model_copy(update={"panel": "race"})
         self.sliders = sliders_for(plan, paths)
         self.own: Values = tuple(slider.own for slider in self.sliders)
-        self._window = view.window or plan.scenario.surface.domain or plan.surface.domain
+        self._window = view.window or plan.home
         self._store = Store()
         self._stops: dict[Values, dict[str, Any]] = {}
         self._shared: dict[str, int] = {}
